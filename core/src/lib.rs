@@ -1,0 +1,2 @@
+//! Ferrite core-loss prediction without an allocator.
+#![no_std]
