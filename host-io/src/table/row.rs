@@ -1,0 +1,168 @@
+//! One line, split into cells.
+
+use super::dialect::Dialect;
+use super::number::{self, Decimal};
+use crate::excerpt;
+
+/// One line of a [`Table`](super::Table).
+#[derive(Debug, Clone, Copy)]
+pub struct Row<'a> {
+    /// The line number in the file, from 1.
+    pub line: u64,
+    pub(super) bytes: &'a [u8],
+    pub(super) dialect: Dialect,
+}
+
+/// One cell, without its quotes and the blanks around it.
+#[derive(Debug, Clone, Copy)]
+pub struct Cell<'a> {
+    pub(super) bytes: &'a [u8],
+    column: usize,
+    decimal: Decimal,
+}
+
+impl<'a> Row<'a> {
+    /// The cells from left to right, empty ones included.
+    pub fn cells(&self) -> impl Iterator<Item = Cell<'a>> + use<'a> {
+        let Dialect { separator, decimal } = self.dialect;
+        let mut rest = Some(if separator == b' ' { self.bytes.trim_ascii() } else { self.bytes });
+        let cells = std::iter::from_fn(move || {
+            let (cell, after) = split_cell(rest?, separator);
+            rest = after;
+            Some(cell)
+        });
+        cells.enumerate().map(move |(column, bytes)| Cell { bytes, column, decimal })
+    }
+
+    /// The cells as column names. A separator inside brackets, as in `V(a,b)`, belongs to the name.
+    pub fn names(&self) -> Vec<String> {
+        let is_open = |name: &str| name.matches(['(', '[']).count() > name.matches([')', ']']).count();
+        let mut names: Vec<String> = Vec::new();
+        for cell in self.cells() {
+            match names.last_mut() {
+                Some(name) if name.len() < 256 && is_open(name) => {
+                    name.push(char::from(self.dialect.separator));
+                    name.push_str(&cell.text());
+                }
+                _ => names.push(cell.text()),
+            }
+        }
+        names
+    }
+
+    /// The whole line.
+    pub fn text(&self) -> String {
+        String::from_utf8_lossy(self.bytes).into_owned()
+    }
+
+    /// The number of cells up to the last one that holds something.
+    pub fn width(&self) -> usize {
+        self.cells().filter(|cell| !cell.is_empty()).last().map_or(0, |cell| cell.column + 1)
+    }
+
+    /// Appends every cell, read as `f64` and then rounded, and returns how many there were.
+    pub fn append_f32(&self, values: &mut Vec<f32>) -> Result<usize, String> {
+        let start = values.len();
+        if !self.append_plain(values) {
+            values.truncate(start);
+            for cell in self.cells().take(self.width()) {
+                values.push(cell.number_f32()?);
+            }
+        }
+        Ok(values.len() - start)
+    }
+
+    /// The usual case, in which the number parser finds the end of each cell by itself.
+    fn append_plain(&self, values: &mut Vec<f32>) -> bool {
+        if self.dialect.decimal == Decimal::Comma {
+            return false;
+        }
+        let mut rest = self.bytes;
+        while let Ok((value, used)) = fast_float2::parse_partial::<f64, _>(rest) {
+            let value = value as f32;
+            if !value.is_finite() {
+                break;
+            }
+            values.push(value);
+            match &rest[used..] {
+                [] => return true,
+                [next, after @ ..] if *next == self.dialect.separator => rest = after,
+                _ => break,
+            }
+        }
+        false
+    }
+
+    pub(super) fn is_blank(&self) -> bool {
+        // 0x1a is the end-of-file mark that some instruments still write.
+        self.bytes.iter().all(|&byte| byte.is_ascii_whitespace() || matches!(byte, b',' | b';' | b'|' | b'"' | 0x1a))
+    }
+
+    /// Whether this is a row of numbers, perhaps with bad cells, rather than a title, a setting or a header.
+    pub(super) fn is_data(&self) -> bool {
+        /// A header may number a scope's channels, but no scope has this many.
+        const MANY: usize = 16;
+        let filled = || self.cells().filter(|cell| !cell.is_empty());
+        let is_numeric = |cell: &Cell| number::is_plain(cell.bytes) || number::parse(cell.bytes, cell.decimal).is_ok();
+        let numbers = filled().filter(is_numeric).take(MANY + 1).count();
+        numbers > MANY || (filled().next().is_some_and(|cell| is_numeric(&cell)) && 2 * numbers >= filled().count())
+    }
+}
+
+impl Cell<'_> {
+    /// Whether the cell holds nothing.
+    pub fn is_empty(&self) -> bool {
+        self.bytes.is_empty()
+    }
+
+    /// The cell as text.
+    pub fn text(&self) -> String {
+        String::from_utf8_lossy(self.bytes).trim().replace("\"\"", "\"")
+    }
+
+    /// The cell as a finite number, or the reason why it is none.
+    #[inline]
+    pub fn number(&self) -> Result<f64, String> {
+        match number::parse(self.bytes, self.decimal) {
+            Ok(value) if value.is_finite() => Ok(value),
+            Ok(_) => Err(self.fault("is not a finite number")),
+            Err(fault) => Err(self.fault(fault)),
+        }
+    }
+
+    /// [`number`](Self::number) rounded to `f32`, as numpy's `astype` rounds it.
+    pub fn number_f32(&self) -> Result<f32, String> {
+        Some(self.number()? as f32).filter(|value| value.is_finite()).ok_or_else(|| self.fault("is too large"))
+    }
+
+    #[cold]
+    fn fault(&self, fault: &str) -> String {
+        if self.is_empty() {
+            format!("column {} is empty", self.column + 1)
+        } else {
+            format!("{} in column {} {fault}", excerpt(&self.text()), self.column + 1)
+        }
+    }
+}
+
+/// The first cell, and what follows its separator. A space as separator stands for any run of blanks.
+#[inline]
+fn split_cell(line: &[u8], separator: u8) -> (&[u8], Option<&[u8]>) {
+    let ends_cell = |byte: u8| byte == separator || (separator == b' ' && byte == b'\t');
+    let blanks = line.iter().take_while(|&&byte| byte == b' ' || (byte == b'\t' && separator != b'\t')).count();
+    let line = &line[blanks..];
+    let mut quoted = false;
+    let end = if line.first() == Some(&b'"') {
+        line.iter().position(|&byte| {
+            quoted ^= byte == b'"';
+            !quoted && ends_cell(byte)
+        })
+    } else {
+        line.iter().position(|&byte| ends_cell(byte))
+    };
+    let (cell, rest) = end.map_or((line, None), |end| (&line[..end], Some(&line[end + 1..])));
+    match cell.trim_ascii_end() {
+        [b'"', inner @ .., b'"'] => (inner.trim_ascii(), rest),
+        cell => (cell, rest),
+    }
+}
