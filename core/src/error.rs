@@ -1,0 +1,178 @@
+//! Why a prediction is refused.
+
+use core::fmt;
+
+/// A quantity that a refusal names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Quantity {
+    /// The repetition frequency, in Hz.
+    Frequency,
+    /// The core temperature, in °C.
+    Temperature,
+    /// A sample of the flux density, in T.
+    Flux,
+    /// Half the swing of the flux density, in T.
+    PeakFlux,
+    /// The mean of the flux density, in T.
+    MeanFlux,
+    /// |dB/dt| averaged over the flux travelled, in T/s.
+    Slew,
+    /// The slew over that of a symmetric triangle of the same peak and frequency.
+    Sharpness,
+    /// The minor loops' swings over the main loop's, as a root sum of squares.
+    MinorLoops,
+    /// The share of the peak that lies in spikes, noise or ripple too brief for the network to see.
+    Ripple,
+    /// The share of the period in which the flux rises.
+    Rise,
+    /// The share of the period in which the flux falls.
+    Fall,
+    /// A corner's time, as a share of the period.
+    CornerTime,
+    /// The number of samples in a period.
+    Samples,
+    /// The length of the buffer for H.
+    FieldSamples,
+    /// The magnitude of the DC field, in A/m.
+    Bias,
+    /// Half the swing of the flux density, in T, as limited by saturation under the DC field.
+    PeakFluxUnderBias,
+    /// The frequency, in Hz, as limited by the measurements under bias.
+    FrequencyUnderBias,
+    /// The temperature, in °C, as limited by the measurements under bias.
+    TemperatureUnderBias,
+}
+
+impl Quantity {
+    /// Its name in a message, and its unit.
+    pub const fn name_and_unit(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Frequency => ("frequency", "Hz"),
+            Self::Temperature => ("temperature", "°C"),
+            Self::Flux => ("flux density", "T"),
+            Self::PeakFlux => ("peak flux density", "T"),
+            Self::MeanFlux => ("DC offset (mean flux density)", "T"),
+            Self::Slew => ("slew rate (mean |dB/dt|)", "T/s"),
+            Self::Sharpness => ("sharpness (slew rate over a symmetric triangle's)", ""),
+            Self::MinorLoops => ("minor loop swing (as a share of the main loop's)", ""),
+            Self::Ripple => ("share of the peak in spikes, noise or ripple", ""),
+            Self::Rise => ("duty (rise share of the period)", ""),
+            Self::Fall => ("fall share of the period", ""),
+            Self::CornerTime => ("corner time (share of the period)", ""),
+            Self::Samples => ("number of samples per period", ""),
+            Self::FieldSamples => ("length of the buffer for H", ""),
+            Self::Bias => ("DC bias", "A/m"),
+            Self::PeakFluxUnderBias => ("peak flux density under this DC bias (the two saturate together)", "T"),
+            Self::FrequencyUnderBias => ("frequency under DC bias", "Hz"),
+            Self::TemperatureUnderBias => ("temperature under DC bias", "°C"),
+        }
+    }
+
+    /// `value` for a message: four significant digits and the unit, with an SI prefix where one helps.
+    pub fn display(self, value: f32) -> impl fmt::Display {
+        let unit = self.name_and_unit().1;
+        let (scale, prefix) = match (unit, value.abs()) {
+            ("Hz" | "T/s", 1e6..) => (1e-6, "M"),
+            ("Hz" | "T/s", 1e3..) => (1e-3, "k"),
+            ("T", 1e-6..1.0) => (1e3, "m"),
+            _ => (1.0, ""),
+        };
+        fmt::from_fn(move |f| {
+            let value = f64::from(value) * scale;
+            if value != 0.0 && !(1e-4..1e9).contains(&value.abs()) {
+                write!(f, "{value:.3e}")?;
+            } else {
+                let step = [1e7, 1e6, 1e5, 1e4, 1e3, 1e2, 1e1].into_iter().find(|step| value.abs() * step < 1e4);
+                let step = step.unwrap_or(1.0);
+                write!(f, "{}", libm::round(value * step) / step)?;
+            }
+            if unit.is_empty() { Ok(()) } else { write!(f, " {prefix}{unit}") }
+        })
+    }
+}
+
+/// A value, and the range that it should have been in.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Violation {
+    /// What was wrong.
+    pub quantity: Quantity,
+    /// Its value, in SI units or °C.
+    pub value: f32,
+    /// The least valid value.
+    pub min: f32,
+    /// The greatest valid value.
+    pub max: f32,
+}
+
+impl fmt::Display for Violation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [value, min, max] = [self.value, self.min, self.max].map(|value| self.quantity.display(value));
+        write!(f, "{} is {value}, outside the valid range {min} to {max}", self.quantity.name_and_unit().0)
+    }
+}
+
+/// A mistake of units that would explain a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Slip {
+    /// Kelvin given for °C.
+    Kelvin,
+    /// Millitesla given for tesla.
+    Millitesla,
+    /// Kilohertz given for hertz.
+    Kilohertz,
+}
+
+/// Why a prediction is refused. Only [`Error::OutOfRange`] can be overridden, by extrapolating.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Error {
+    /// An input is NaN or infinite.
+    NotFinite(Quantity),
+    /// The flux density does not change.
+    Flat,
+    /// The mean flux density is more than 5 % of half the swing.
+    DcOffset(Violation),
+    /// An input makes no sense for any model, such as a duty above one.
+    Invalid(Violation),
+    /// An input lies outside what the model was trained on.
+    OutOfRange(Violation),
+    /// An input is so far out of range that it must be in another unit.
+    UnitSlip(Violation, Slip),
+    /// A DC bias was given to a model that has no measurements under bias.
+    NoBiasData {
+        /// The bias that was asked for.
+        bias_a_per_m: f32,
+    },
+    /// The network gives no loop of positive, finite area, as can happen far outside the valid range.
+    NoLoop,
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NotFinite(quantity) => write!(f, "{} is not a finite number", quantity.name_and_unit().0),
+            Self::Flat => f.write_str("flux density is flat: its swing is 0 T and must be above 0 T"),
+            Self::DcOffset(violation) => write!(f, "{violation}; remove the mean, and give DC as a bias in A/m"),
+            Self::OutOfRange(violation @ Violation { quantity: Quantity::MinorLoops, .. }) => {
+                write!(f, "{violation}; the waveform must be one period, with one rise and one fall")
+            }
+            Self::Invalid(violation) | Self::OutOfRange(violation) => violation.fmt(f),
+            Self::UnitSlip(violation, slip) => {
+                let (given, wanted) = match slip {
+                    Slip::Kelvin => ("kelvin", "°C"),
+                    Slip::Millitesla => ("mT (millitesla)", "T"),
+                    Slip::Kilohertz => ("kHz", "Hz"),
+                };
+                write!(f, "{violation}; it looks like {given}, but the unit is {wanted}")
+            }
+            Self::NoBiasData { bias_a_per_m } => {
+                let bias = Quantity::Bias.display(*bias_a_per_m);
+                write!(f, "DC bias is {bias}, but this model has no bias data, so only 0 A/m is valid")
+            }
+            Self::NoLoop => f.write_str("the model gives no hysteresis loop this far from what it was trained on"),
+        }
+    }
+}
+
+impl core::error::Error for Error {}

@@ -1,0 +1,209 @@
+//! The vector type that the kernel is generic over, and the one place that picks it.
+
+use core::ops::{Add, Div, Mul, Sub};
+
+/// The instructions that a prediction runs on. Every choice gives the same bits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Backend {
+    /// The widest that this processor has.
+    #[default]
+    Widest,
+    /// One value at a time.
+    Scalar,
+    /// Four lanes on AArch64.
+    Neon,
+    /// Eight lanes on x86-64.
+    Avx2,
+    /// Sixteen lanes on x86-64.
+    Avx512,
+}
+
+impl Backend {
+    /// The back ends that this processor can run, narrowest first.
+    pub fn available() -> impl Iterator<Item = Self> {
+        struct Width;
+        impl Kernel for Width {
+            type Output = usize;
+            fn run<L: Lanes, const BLOCK: usize>(self, _: L) -> usize {
+                L::WIDTH
+            }
+        }
+        let widths = [(Self::Scalar, 1), (Self::Neon, 4), (Self::Avx2, 8), (Self::Avx512, 16)];
+        widths.into_iter().filter(|&(backend, width)| backend.run(Width) == width).map(|(backend, _)| backend)
+    }
+
+    /// Runs `kernel` on this back end, or on the scalar one if the processor lacks it.
+    #[inline(always)]
+    pub(crate) fn run<K: Kernel>(self, kernel: K) -> K::Output {
+        #[cfg(target_arch = "x86_64")]
+        {
+            if let (Self::Widest | Self::Avx512, Some(simd)) = (self, pulp::x86::V4::try_new()) {
+                return wide::run::<_, _, 2>(simd, kernel);
+            }
+            if let (Self::Widest | Self::Avx2, Some(simd)) = (self, pulp::x86::V3::try_new()) {
+                return wide::run::<_, _, 2>(simd, kernel);
+            }
+        }
+        #[cfg(target_arch = "aarch64")]
+        if let (Self::Widest | Self::Neon, Some(simd)) = (self, pulp::aarch64::Neon::try_new()) {
+            return wide::run::<_, _, 4>(simd, kernel);
+        }
+        run_scalar(kernel)
+    }
+}
+
+/// Out of line, so that its stack frame is not part of every caller's.
+#[inline(never)]
+fn run_scalar<K: Kernel>(kernel: K) -> K::Output {
+    kernel.run::<f32, 4>(0.0)
+}
+
+/// Code that is written once for every vector width.
+///
+/// All that `run` calls must be `#[inline(always)]`: only inlined code is compiled with the back end's instructions.
+pub(crate) trait Kernel {
+    type Output;
+
+    /// `BLOCK` is how many vectors of each of four output channels fit in the registers.
+    fn run<L: Lanes, const BLOCK: usize>(self, zero: L) -> Self::Output;
+}
+
+/// A vector of `f32` with correctly rounded, unfused arithmetic.
+///
+/// A value is also the proof that its instructions exist, which is why `splat` and `load` take one.
+pub(crate) trait Lanes:
+    Copy
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + Mul<Output = Self>
+    + Div<Output = Self>
+    + Add<f32, Output = Self>
+    + Mul<f32, Output = Self>
+{
+    const WIDTH: usize;
+
+    fn splat(self, value: f32) -> Self;
+    /// Reads `row[at..at + WIDTH]`. Callers stay in bounds; a load outside them gives `self` rather than a panic.
+    fn load(self, row: &[f32], at: usize) -> Self;
+    fn store(self, row: &mut [f32], at: usize);
+    fn abs(self) -> Self;
+    fn lesser(self, other: Self) -> Self;
+    fn greater(self, other: Self) -> Self;
+
+    #[inline(always)]
+    fn limit(self, bound: f32) -> Self {
+        self.lesser(self.splat(bound)).greater(self.splat(-bound))
+    }
+}
+
+impl Lanes for f32 {
+    const WIDTH: usize = 1;
+
+    #[inline(always)]
+    fn splat(self, value: f32) -> Self {
+        value
+    }
+    #[inline(always)]
+    fn load(self, row: &[f32], at: usize) -> Self {
+        row.get(at).copied().unwrap_or(self)
+    }
+    #[inline(always)]
+    fn store(self, row: &mut [f32], at: usize) {
+        if let Some(slot) = row.get_mut(at) {
+            *slot = self;
+        }
+    }
+    #[inline(always)]
+    fn abs(self) -> Self {
+        f32::abs(self)
+    }
+    // `f32::min` and `f32::max` are library calls on a Cortex-M4.
+    #[inline(always)]
+    fn lesser(self, other: Self) -> Self {
+        if self < other { self } else { other }
+    }
+    #[inline(always)]
+    fn greater(self, other: Self) -> Self {
+        if self > other { self } else { other }
+    }
+    #[inline(always)]
+    fn limit(self, bound: f32) -> Self {
+        if self.abs() > bound { bound.copysign(self) } else { self }
+    }
+}
+
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+mod wide {
+    use super::{Add, Div, Kernel, Lanes, Mul, Sub};
+    use pulp::{Simd, WithSimd, bytemuck};
+
+    #[inline(always)]
+    pub(super) fn run<S: Simd, K: Kernel, const BLOCK: usize>(simd: S, kernel: K) -> K::Output {
+        struct Call<K, const BLOCK: usize>(K);
+        impl<K: Kernel, const BLOCK: usize> WithSimd for Call<K, BLOCK> {
+            type Output = K::Output;
+            #[inline(always)]
+            fn with_simd<S: Simd>(self, simd: S) -> K::Output {
+                self.0.run::<_, BLOCK>(Vector(simd, simd.splat_f32s(0.0)))
+            }
+        }
+        simd.vectorize(Call::<K, BLOCK>(kernel))
+    }
+
+    #[derive(Clone, Copy)]
+    struct Vector<S: Simd>(S, S::f32s);
+
+    macro_rules! operators {
+        ($($name:ident $method:ident $simd:ident),*) => {$(
+            impl<S: Simd> $name for Vector<S> {
+                type Output = Self;
+                #[inline(always)]
+                fn $method(self, other: Self) -> Self {
+                    Self(self.0, self.0.$simd(self.1, other.1))
+                }
+            }
+            impl<S: Simd> $name<f32> for Vector<S> {
+                type Output = Self;
+                #[inline(always)]
+                fn $method(self, other: f32) -> Self {
+                    self.$method(self.splat(other))
+                }
+            }
+        )*};
+    }
+    operators!(Add add add_f32s, Sub sub sub_f32s, Mul mul mul_f32s, Div div div_f32s);
+
+    impl<S: Simd> Lanes for Vector<S> {
+        const WIDTH: usize = S::F32_LANES;
+
+        #[inline(always)]
+        fn splat(self, value: f32) -> Self {
+            Self(self.0, self.0.splat_f32s(value))
+        }
+        #[inline(always)]
+        fn load(self, row: &[f32], at: usize) -> Self {
+            match row.get(at..at + Self::WIDTH) {
+                Some(values) => Self(self.0, bytemuck::pod_read_unaligned(bytemuck::cast_slice(values))),
+                None => self,
+            }
+        }
+        #[inline(always)]
+        fn store(self, row: &mut [f32], at: usize) {
+            if let Some(values) = row.get_mut(at..at + Self::WIDTH) {
+                values.copy_from_slice(bytemuck::cast_slice(core::slice::from_ref(&self.1)));
+            }
+        }
+        #[inline(always)]
+        fn abs(self) -> Self {
+            Self(self.0, self.0.abs_f32s(self.1))
+        }
+        #[inline(always)]
+        fn lesser(self, other: Self) -> Self {
+            Self(self.0, self.0.min_f32s(self.1, other.1))
+        }
+        #[inline(always)]
+        fn greater(self, other: Self) -> Self {
+            Self(self.0, self.0.max_f32s(self.1, other.1))
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! CAHR-Net: features → encoder → FiLM → reconstruction → loop area → residual → loss.
+//!
+//! [`Model::predict`](crate::Model::predict) is the way to use it. What is public here serves training and export.
+
+pub mod features;
+pub(crate) mod fir;
+mod phase;
+
+use crate::conditions::{CONDITIONS, Conditions, Scales};
+use crate::rows::{EMPTY, Row};
+use crate::signal::Summary;
+use crate::weights::{Layer, Weights};
+use crate::{Path, Workspace};
+
+/// Conv 5→12, dilation 4, then tanh.
+pub const ENCODER: Layer = Layer { start: 0, taps: 9, inputs: 5, outputs: 12 };
+/// Linear 11→22, then tanh: γ for channels 1 to 11, then β for the same.
+pub const FILM: Layer = ENCODER.then(1, CONDITIONS, 22);
+/// Conv 12→8, dilation 8, then tanh.
+pub const RECONSTRUCTION: Layer = FILM.then(9, 12, 8);
+/// Conv 8→1, dilation 16. The signal is added to its output.
+pub const OUTPUT: Layer = RECONSTRUCTION.then(9, 8, 1);
+/// Linear 12→8, then tanh, on the conditions and the standardised ln P₀.
+pub const RESIDUAL_HIDDEN: Layer = OUTPUT.then(1, CONDITIONS + 1, 8);
+/// Linear 8→1, which is added to ln P₀.
+pub const RESIDUAL_OUTPUT: Layer = RESIDUAL_HIDDEN.then(1, 8, 1);
+
+/// How many weights the network has: 1874.
+pub const PARAMETERS: usize = RESIDUAL_OUTPUT.all().end;
+
+/// The least loop area that counts as a loop, with both axes scaled to about ±1. Real loops are 300 times larger.
+pub const LEAST_AREA: f32 = 1e-4;
+
+/// The residual reads ln(P₀ / typical loss) times this.
+pub const LN_LOSS_SCALE: f32 = 0.5;
+
+/// The weights, and the constants that go with them.
+#[derive(Clone, Copy, Debug)]
+pub struct Network<'a> {
+    /// Laid out as the layers of this module say.
+    pub weights: Weights<'a, PARAMETERS>,
+    /// The strength of FiLM's gain.
+    pub alpha: f32,
+    /// The scales of inputs and outputs.
+    pub scales: &'a Scales,
+}
+
+/// The result of a forward pass.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Output {
+    /// ∮ h db of the scaled loop. Below [`LEAST_AREA`], the losses are those of that area.
+    pub area: f32,
+    /// The field in A/m for an h of one.
+    pub field_scale_a_per_m: f32,
+    /// ln P₀: the loop's area times the frequency, in W/m³.
+    pub ln_loop_loss: f32,
+    /// ln P: the same with the residual.
+    pub ln_loss: f32,
+    /// The residual's inputs.
+    pub residual_inputs: [f32; CONDITIONS + 1],
+    /// The residual's hidden layer.
+    pub residual_hidden: [f32; 8],
+}
+
+/// The values inside the last phase of a forward pass, in [rows](crate::rows), from which training finds gradients.
+#[derive(Clone)]
+#[repr(C, align(64))]
+pub struct Trace {
+    /// See [`features::Features`].
+    pub features: features::Features,
+    /// The encoder's channels after tanh, four rows each.
+    pub encoded: [Row; 48],
+    /// The same after FiLM.
+    pub modulated: [Row; 48],
+    /// The reconstruction's channels after tanh, four rows each.
+    pub reconstructed: [Row; 32],
+    /// The signal's change from the step before each to the step after.
+    pub flux_change: [Row; 4],
+    /// γ, then β.
+    pub film: [f32; 22],
+}
+
+impl Default for Trace {
+    fn default() -> Self {
+        Self {
+            features: [EMPTY; 32],
+            encoded: [EMPTY; 48],
+            modulated: [EMPTY; 48],
+            reconstructed: [EMPTY; 32],
+            flux_change: [EMPTY; 4],
+            film: [0.0; 22],
+        }
+    }
+}
+
+impl Network<'_> {
+    /// Runs the network on the signal that [`Workspace::load`] left and summarised.
+    ///
+    /// H is written to `field_a_per_m` if that is [`Path::field_samples`] long.
+    pub fn forward(
+        &self,
+        workspace: &mut Workspace,
+        summary: &Summary,
+        conditions: &Conditions,
+        frequency_hz: f32,
+        field_a_per_m: &mut [f32],
+        trace: Option<&mut Trace>,
+    ) -> Output {
+        let relative_peak = summary.smooth_peak_t / self.scales.flux_t;
+        let field_scale_a_per_m = self.scales.field_a_per_m * relative_peak;
+        let phases = if summary.path == Path::Fast { 1 } else { crate::PHASES };
+        let area = workspace.backend.run(phase::Phases {
+            network: self,
+            workspace,
+            conditions,
+            relative_peak,
+            phases,
+            field_scale_a_per_m,
+            field_a_per_m,
+            trace,
+        });
+
+        let loop_area = if area > LEAST_AREA { area } else { LEAST_AREA };
+        let loop_loss = frequency_hz * field_scale_a_per_m * summary.smooth_peak_t * loop_area;
+        let ln_loop_loss = libm::logf(loop_loss);
+        let mut residual_inputs = [libm::logf(loop_loss / self.scales.loss_w_per_m3) * LN_LOSS_SCALE; CONDITIONS + 1];
+        residual_inputs[..CONDITIONS].copy_from_slice(conditions);
+        let residual_hidden = RESIDUAL_HIDDEN.squashed(self.weights, &residual_inputs);
+        let [residual] = RESIDUAL_OUTPUT.linear(self.weights, &residual_hidden);
+        let ln_loss = ln_loop_loss + residual;
+        Output { area, field_scale_a_per_m, ln_loop_loss, ln_loss, residual_inputs, residual_hidden }
+    }
+}

@@ -1,0 +1,60 @@
+//! How a period lies in memory.
+//!
+//! A sequence of `32·R` values is stored as `R` rows of 32 columns, with value `n` in row `n % R` and column `n / R`.
+//! Vectors run along rows, so a step in time is a step to the next row and no lane is ever shuffled. Each row repeats
+//! its first columns after its last, which is the circular padding. All filters look ahead only; their delays are
+//! taken out once, when the flux is loaded.
+
+use crate::lanes::Lanes;
+
+/// The columns of a row, without its padding.
+pub const COLUMNS: usize = 32;
+
+/// The furthest that any filter looks past the last column.
+pub const PADDING: usize = 4;
+
+/// Whether this target has vectors, and memory to spend on them.
+pub(crate) const WIDE: bool = cfg!(any(target_arch = "x86_64", target_arch = "aarch64"));
+
+/// One row. On targets with vectors it fills whole cache lines.
+pub type Row = [f32; if WIDE { 48 } else { COLUMNS + PADDING }];
+
+/// A row of zeros.
+pub const EMPTY: Row = [0.0; size_of::<Row>() / size_of::<f32>()];
+
+/// Reads the values `ahead` steps after those at `column` of a sequence's first row.
+#[inline(always)]
+pub(crate) fn ahead<L: Lanes, const R: usize>(zero: L, sequence: &[Row; R], ahead: usize, column: usize) -> L {
+    zero.load(&sequence[ahead % R], column + ahead / R)
+}
+
+/// Repeats the first `N` columns after the last.
+#[inline(always)]
+pub fn wrap<const N: usize>(row: &mut Row) {
+    for column in 0..N {
+        row[COLUMNS + column] = row[column];
+    }
+}
+
+/// The first column of each vector of `width` lanes.
+#[inline(always)]
+pub(crate) fn columns(width: usize) -> impl Iterator<Item = usize> {
+    (0..COLUMNS / width).map(move |index| index * width)
+}
+
+/// Combines one value per column in a fixed order, whatever the vector width: each half with the other, five times.
+#[inline(always)]
+pub(crate) fn reduce(mut values: [f32; COLUMNS], combine: impl Fn(f32, f32) -> f32) -> f32 {
+    for half in [16, 8, 4, 2, 1] {
+        for column in 0..half {
+            values[column] = combine(values[column], values[column + half]);
+        }
+    }
+    values[0]
+}
+
+/// The sum of one value per column.
+#[inline(always)]
+pub(crate) fn total(values: [f32; COLUMNS]) -> f32 {
+    reduce(values, |a, b| a + b)
+}

@@ -1,0 +1,237 @@
+//! From a waveform to the signal that the network reads: checked, smoothed, scaled to ±1 and summarised.
+
+use crate::lanes::{Kernel, Lanes};
+use crate::range::Interval;
+use crate::rows::{COLUMNS, PADDING, Row, ahead, columns, reduce, total, wrap};
+use crate::{Error, Path, Quantity, SAMPLES, Waveform, Workspace};
+
+/// One half of the smoothing window, from its centre out: cos²(πk/32)/16, which sums to one over k = −15..=15.
+///
+/// It has no gain at the rate of one phase, so the eight phases agree, and it takes out most of a probe's noise.
+pub const WINDOW: [f32; 16] = [
+    0.0625,
+    0.06189954,
+    0.060121235,
+    0.057233427,
+    0.053347088,
+    0.04861157,
+    0.043208856,
+    0.037346572,
+    0.03125,
+    0.025153428,
+    0.019291142,
+    0.01388843,
+    0.009152913,
+    0.0052665747,
+    0.0023787646,
+    0.00060046,
+];
+
+/// The difference of the signal across eight samples, times this, is ±1 on a symmetric triangle.
+pub const SLOPE_SCALE: f32 = 32.0;
+
+/// The slope at which a sample counts half as a pause.
+pub const PAUSE_SLOPE: f32 = 0.4;
+
+/// The largest mean that is taken as an error of measurement, as a share of half the swing.
+const OFFSET_LIMIT: f32 = 0.05;
+
+/// Minor loops up to this share of the swing add less loss than the model's error: about its square, 4 %.
+pub(crate) const MINOR_LOOP_LIMIT: f32 = 0.2;
+
+/// How far H at a step lies ahead of the first sample of the signal that is read for it: 4 samples for the
+/// derivatives, 4 for the encoder's tap of zero, then 16, 32 and 64 for the convolutions.
+pub(crate) const NETWORK_DELAY: usize = 120;
+
+/// What the conditions and the range check need to know of a waveform. `b` is the signal and `s` its slope.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Summary {
+    /// Which samples of the signal were computed.
+    pub path: Path,
+    /// Half the swing of the waveform.
+    pub peak_t: f32,
+    /// Half the swing after smoothing, which noise hardly moves.
+    pub smooth_peak_t: f32,
+    /// The mean of s²: one for a symmetric triangle, more for anything else.
+    pub sharpness: f32,
+    /// The mean of s³.
+    pub slope_cubed: f32,
+    /// The mean of s⁴.
+    pub slope_fourth: f32,
+    /// The mean of s²·b².
+    pub slope_at_tips: f32,
+    /// The mean of 1 / (1 + (s / [`PAUSE_SLOPE`])⁴): the share of the period that is a pause.
+    pub pause: f32,
+    /// The minor loops' swings over the main loop's, as a root sum of squares, or zero if they are surely too small
+    /// to matter.
+    pub minor_loops: f32,
+}
+
+impl Summary {
+    /// |dB/dt| averaged over the flux travelled, in T/s.
+    pub fn slew_t_per_s(&self, frequency_hz: f32) -> f32 {
+        4.0 * self.smooth_peak_t * frequency_hz * self.sharpness
+    }
+}
+
+impl Workspace {
+    /// Checks a waveform and leaves its signal in the workspace. This is the first step of a prediction, and is public
+    /// for training.
+    pub fn load(&mut self, waveform: &(impl Waveform + ?Sized), path: Path) -> Result<Summary, Error> {
+        let flux_t = self.large.as_flattened_mut().first_chunk_mut().ok_or(Error::Flat)?;
+        waveform.render(flux_t)?;
+        transpose(flux_t, &mut self.small);
+        self.summarise(path, waveform.peak_t())
+    }
+
+    fn summarise(&mut self, path: Path, known_peak_t: Option<f32>) -> Result<Summary, Error> {
+        let summary = self.backend.run(Summarise { flux_t: &self.small, signal: &mut self.signal, path })?;
+        Ok(Summary { peak_t: known_peak_t.unwrap_or(summary.peak_t), ..summary })
+    }
+}
+
+/// Lays the flux out in rows, delayed by as much as all the filters look ahead.
+fn transpose(flux_t: &[f32; SAMPLES], rows: &mut [Row; 32]) {
+    const DELAY: usize = NETWORK_DELAY + WINDOW.len() - 1;
+    for (first, row) in rows.iter_mut().enumerate() {
+        for (column, value) in row.iter_mut().take(COLUMNS + 1).enumerate() {
+            *value = flux_t[(32 * column + first + SAMPLES - DELAY) % SAMPLES];
+        }
+    }
+}
+
+struct Summarise<'a> {
+    flux_t: &'a [Row; 32],
+    signal: &'a mut [Row; 32],
+    path: Path,
+}
+
+impl Kernel for Summarise<'_> {
+    type Output = Result<Summary, Error>;
+
+    #[inline(always)]
+    fn run<L: Lanes, const BLOCK: usize>(self, zero: L) -> Self::Output {
+        let Self { flux_t, signal, path } = self;
+        let (span, sum) = span_and_sum(zero, flux_t, 1);
+        let (peak_t, mean_t) = (span.width() * 0.5, sum / SAMPLES as f32);
+        if !(mean_t.is_finite() && peak_t.is_finite()) {
+            return Err(Error::NotFinite(Quantity::Flux));
+        }
+        // One phase reads every fourth sample.
+        let step = if path == Path::Fast { 4 } else { 1 };
+        smooth(zero, flux_t, signal, step);
+        let (span, _) = span_and_sum(zero, signal, step);
+        let smooth_peak_t = span.width() * 0.5;
+        if peak_t < 1e-12 || smooth_peak_t < 1e-12 {
+            return Err(Error::Flat);
+        }
+        let offsets = Interval::new(-OFFSET_LIMIT * peak_t, OFFSET_LIMIT * peak_t);
+        offsets.check(Quantity::MeanFlux, mean_t).map_err(Error::DcOffset)?;
+
+        let (middle, scale) = (span.min + smooth_peak_t, 1.0 / smooth_peak_t);
+        for row in signal.iter_mut().step_by(step) {
+            for column in columns(L::WIDTH) {
+                ((zero.load(row, column) + -middle) * scale).store(row, column);
+            }
+            wrap::<PADDING>(row);
+        }
+        let [travel, sharpness, slope_cubed, slope_fourth, slope_at_tips, pause] = moments(zero, signal, step);
+        // The minor loops' swings add up to the travel beyond one, so most waveforms need no search.
+        let minor_loops = if travel > 1.0 + MINOR_LOOP_LIMIT { minor_loops(signal) } else { 0.0 };
+        Ok(Summary {
+            path,
+            peak_t,
+            smooth_peak_t,
+            sharpness,
+            slope_cubed,
+            slope_fourth,
+            slope_at_tips,
+            pause,
+            minor_loops,
+        })
+    }
+}
+
+#[inline(always)]
+fn span_and_sum<L: Lanes>(zero: L, rows: &[Row; 32], step: usize) -> (Interval, f32) {
+    let [mut lows, mut highs, mut sums] = [[0.0; COLUMNS]; 3];
+    for column in columns(L::WIDTH) {
+        let first = zero.load(&rows[0], column);
+        let (mut low, mut high, mut sum) = (first, first, zero);
+        for row in rows.iter().step_by(step) {
+            let value = zero.load(row, column);
+            (low, high, sum) = (low.lesser(value), high.greater(value), sum + value);
+        }
+        low.store(&mut lows, column);
+        high.store(&mut highs, column);
+        sum.store(&mut sums, column);
+    }
+    (Interval::new(reduce(lows, f32::lesser), reduce(highs, f32::greater)), total(sums))
+}
+
+/// Applies the window to every `step`th row.
+#[inline(always)]
+fn smooth<L: Lanes>(zero: L, flux_t: &[Row; 32], signal: &mut [Row; 32], step: usize) {
+    for column in columns(L::WIDTH) {
+        let mut samples = [zero; 64];
+        for (row, flux_t) in flux_t.iter().enumerate() {
+            (samples[row], samples[row + 32]) = (zero.load(flux_t, column), zero.load(flux_t, column + 1));
+        }
+        for (row, samples) in signal.iter_mut().zip(samples.array_windows::<31>()).step_by(step) {
+            let mut sum = samples[15] * WINDOW[0];
+            for distance in 1..16 {
+                sum = sum + (samples[15 - distance] + samples[15 + distance]) * WINDOW[distance];
+            }
+            sum.store(row, column);
+        }
+    }
+}
+
+/// The means of |s|, s², s³, s⁴, s²·b² and the pause indicator.
+#[inline(always)]
+fn moments<L: Lanes>(zero: L, signal: &[Row; 32], step: usize) -> [f32; 6] {
+    const PAUSE_FOURTH: f32 = PAUSE_SLOPE * PAUSE_SLOPE * PAUSE_SLOPE * PAUSE_SLOPE;
+    let mut partial = [[0.0; COLUMNS]; 6];
+    for column in columns(L::WIDTH) {
+        let mut sums = [zero; 6];
+        for row in (0..32).step_by(step) {
+            let b = ahead(zero, signal, row + 4, column);
+            let slope = (ahead(zero, signal, row + 8, column) - ahead(zero, signal, row, column)) * SLOPE_SCALE;
+            let square = slope * slope;
+            let fourth = square * square;
+            let pause = zero.splat(PAUSE_FOURTH) / (fourth + PAUSE_FOURTH);
+            let terms = [slope.abs(), square, square * slope, fourth, square * (b * b), pause];
+            for (sum, term) in sums.iter_mut().zip(terms) {
+                *sum = *sum + term;
+            }
+        }
+        for (sum, partial) in sums.iter().zip(&mut partial) {
+            sum.store(partial, column);
+        }
+    }
+    let mut means = [0.0; 6];
+    for (mean, partial) in means.iter_mut().zip(partial) {
+        *mean = total(partial) * (step as f32 / SAMPLES as f32);
+    }
+    means
+}
+
+/// Walks from the lowest point to the highest and back, and takes each run against that direction as a minor loop.
+fn minor_loops(signal: &[Row; 32]) -> f32 {
+    const POINTS: usize = SAMPLES / 4;
+    let at = |point: usize| signal[4 * (point % 8)][point / 8 % COLUMNS];
+    let (mut lowest, mut highest) = (0, 0);
+    for point in 0..POINTS {
+        lowest = if at(point) < at(lowest) { point } else { lowest };
+        highest = if at(point) > at(highest) { point } else { highest };
+    }
+    let (mut direction, mut run, mut squares) = (0.5, 0.0, 0.0);
+    for point in lowest..lowest + POINTS {
+        if point % POINTS == highest {
+            direction = -direction;
+        }
+        let against = (at(point) - at(point + 1)) * direction;
+        (run, squares) = if against > 0.0 { (run + against, squares) } else { (0.0, squares + run * run) };
+    }
+    libm::sqrtf(squares + run * run)
+}

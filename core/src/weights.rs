@@ -1,0 +1,159 @@
+//! Weights, read where they lie in a model file, and the layers that they belong to.
+
+use crate::math::tanh;
+use core::ops::Range;
+use serde::{Deserialize, Serialize};
+
+/// How a model file stores its weights. Arithmetic is in `f32` either way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Precision {
+    /// Four bytes a weight.
+    F32,
+    /// Two bytes a weight.
+    F16,
+}
+
+impl Precision {
+    /// The size of one weight.
+    pub const fn bytes(self) -> usize {
+        match self {
+            Self::F32 => 4,
+            Self::F16 => 2,
+        }
+    }
+}
+
+/// A fixed-size array of `N` little-endian weights.
+#[derive(Clone, Copy, Debug)]
+pub enum Weights<'a, const N: usize> {
+    /// IEEE binary32.
+    F32(&'a [[u8; 4]; N]),
+    /// IEEE binary16.
+    F16(&'a [[u8; 2]; N]),
+}
+
+impl<'a, const N: usize> Weights<'a, N> {
+    /// Takes `N` weights off the front of `bytes`, and returns the rest too.
+    pub(crate) fn split_from(bytes: &'a [u8], precision: Precision) -> Option<(Self, &'a [u8])> {
+        let weights = match precision {
+            Precision::F32 => Self::F32(bytes.as_chunks().0.first_chunk()?),
+            Precision::F16 => Self::F16(bytes.as_chunks().0.first_chunk()?),
+        };
+        Some((weights, bytes.get(N * precision.bytes()..)?))
+    }
+
+    /// All the weights.
+    pub fn to_array(self) -> [f32; N] {
+        self.read(0)
+    }
+
+    /// Whether every weight is finite and small enough for `f16`. Such weights cannot overflow a convolution.
+    pub(crate) fn are_sound(self) -> bool {
+        (0..N).fold(true, |sound, at| sound & is_sound(self.read::<1>(at)[0]))
+    }
+
+    /// `K` weights from index `at`. Callers stay in bounds; a read outside them gives zeros rather than a panic.
+    #[inline(always)]
+    pub(crate) fn read<const K: usize>(self, at: usize) -> [f32; K] {
+        match self {
+            Self::F32(stored) => decode(stored, at, f32::from_le_bytes),
+            Self::F16(stored) => decode(stored, at, widen),
+        }
+    }
+}
+
+pub(crate) fn is_sound(weight: f32) -> bool {
+    weight.abs() <= 65504.0
+}
+
+#[inline(always)]
+fn decode<T: Copy, const K: usize>(stored: &[T], at: usize, convert: impl Fn(T) -> f32) -> [f32; K] {
+    let mut values = [0.0; K];
+    if let Some(stored) = stored.get(at..).and_then(<[T]>::first_chunk::<K>) {
+        for index in 0..K {
+            values[index] = convert(stored[index]);
+        }
+    }
+    values
+}
+
+/// `f16` to `f32` without branches, so that it vectorises. Infinities and NaNs come out finite but unsound.
+#[inline(always)]
+fn widen(bytes: [u8; 2]) -> f32 {
+    const EXPONENT_GAP: f32 = f32::from_bits((127 + 112) << 23);
+    let sign_extended = i32::from(i16::from_le_bytes(bytes)).cast_unsigned();
+    f32::from_bits((sign_extended << 13) & 0x8fff_e000) * EXPONENT_GAP
+}
+
+/// Where a layer's parameters lie: weights as `[tap][input][output]`, then one bias per output.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Layer {
+    /// The index of its first weight.
+    pub start: usize,
+    /// Nine for a convolution, one for a linear layer.
+    pub taps: usize,
+    /// Input channels.
+    pub inputs: usize,
+    /// Output channels.
+    pub outputs: usize,
+}
+
+impl Layer {
+    /// The layer that is stored after this one.
+    pub(crate) const fn then(self, taps: usize, inputs: usize, outputs: usize) -> Self {
+        Self { start: self.all().end, taps, inputs, outputs }
+    }
+
+    /// The index of one weight.
+    #[inline(always)]
+    pub const fn weight(self, tap: usize, input: usize, output: usize) -> usize {
+        self.start + (tap * self.inputs + input) * self.outputs + output
+    }
+
+    /// The index of one bias.
+    #[inline(always)]
+    pub const fn bias(self, output: usize) -> usize {
+        self.weight(self.taps, 0, output)
+    }
+
+    /// The indices of its weights and biases.
+    pub const fn all(self) -> Range<usize> {
+        self.start..self.bias(self.outputs)
+    }
+
+    /// Applies a linear layer: the bias, then each input's product in turn.
+    #[inline(always)]
+    pub(crate) fn linear<const O: usize, const N: usize>(self, weights: Weights<N>, inputs: &[f32]) -> [f32; O] {
+        let mut sums = weights.read::<O>(self.bias(0));
+        for (input, value) in inputs.iter().enumerate() {
+            for (sum, weight) in sums.iter_mut().zip(&weights.read::<O>(self.weight(0, input, 0))) {
+                *sum += weight * value;
+            }
+        }
+        sums
+    }
+
+    /// Applies a linear layer and tanh.
+    #[inline(always)]
+    pub(crate) fn squashed<const O: usize, const N: usize>(self, weights: Weights<N>, inputs: &[f32]) -> [f32; O] {
+        let mut values = self.linear(weights, inputs);
+        for value in &mut values {
+            *value = tanh(*value);
+        }
+        values
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_f16_widens_exactly_or_is_unsound() {
+        for bits in 0..=u16::MAX {
+            let (ours, exact) = (widen(bits.to_le_bytes()), half::f16::from_bits(bits).to_f32());
+            assert_eq!(is_sound(ours), exact.is_finite());
+            assert!(!exact.is_finite() || ours.to_bits() == exact.to_bits());
+        }
+    }
+}

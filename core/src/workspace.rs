@@ -1,0 +1,39 @@
+//! The buffers that a prediction works in.
+
+use crate::Backend;
+use crate::network::fir::Scratch;
+use crate::rows::{EMPTY, Row};
+
+/// Scratch memory for one prediction at a time. It carries nothing from one call to the next.
+///
+/// [`Workspace::new`] is `const` and all zeros, so a `static` workspace takes no flash.
+#[repr(C)]
+#[cfg_attr(any(target_arch = "x86_64", target_arch = "aarch64"), repr(align(64)))]
+pub struct Workspace {
+    /// The smoothed flux, scaled to ±1.
+    pub(crate) signal: [Row; 32],
+    /// The flux in time order, then the encoder's 12 channels.
+    pub(crate) large: [Row; 48],
+    /// The flux in rows, then a phase's features, then the reconstruction's 8 channels.
+    pub(crate) small: [Row; 32],
+    pub(crate) fir: Scratch,
+    pub(crate) backend: Backend,
+}
+
+impl Workspace {
+    /// A workspace that runs on the widest vectors that the processor has.
+    pub const fn new() -> Self {
+        Self::with_backend(Backend::Widest)
+    }
+
+    /// A workspace that runs on one of [`Backend::available`], for tests and benchmarks.
+    pub const fn with_backend(backend: Backend) -> Self {
+        Self { signal: [EMPTY; 32], large: [EMPTY; 48], small: [EMPTY; 32], fir: Scratch::new(), backend }
+    }
+}
+
+impl Default for Workspace {
+    fn default() -> Self {
+        Self::new()
+    }
+}
