@@ -1,0 +1,3 @@
+//! A designer's questions, answered with a cahr model.
+
+pub mod capture;
