@@ -42,6 +42,20 @@ pub enum Quantity {
     FrequencyUnderBias,
     /// The temperature, in °C, as limited by the measurements under bias.
     TemperatureUnderBias,
+    /// A winding's number of turns.
+    Turns,
+    /// A core's effective area, in m².
+    Area,
+    /// A core's effective volume, in m³.
+    Volume,
+    /// The number of segments in a period.
+    Segments,
+    /// A segment's duration, in s.
+    Duration,
+    /// The voltage across a winding, in V.
+    Voltage,
+    /// A period's net volt-seconds, over the mean of the positive and the negative ones.
+    Imbalance,
 }
 
 impl Quantity {
@@ -66,6 +80,13 @@ impl Quantity {
             Self::PeakFluxUnderBias => ("peak flux density under this DC bias (the two saturate together)", "T"),
             Self::FrequencyUnderBias => ("frequency under DC bias", "Hz"),
             Self::TemperatureUnderBias => ("temperature under DC bias", "°C"),
+            Self::Turns => ("number of turns", ""),
+            Self::Area => ("core area", "m²"),
+            Self::Volume => ("core volume", "m³"),
+            Self::Segments => ("number of segments", ""),
+            Self::Duration => ("duration of a segment", "s"),
+            Self::Voltage => ("winding voltage", "V"),
+            Self::Imbalance => ("volt-second imbalance (as a share of the volt-seconds each way)", ""),
         }
     }
 
@@ -133,6 +154,8 @@ pub enum Error {
     Flat,
     /// The mean flux density is more than 5 % of half the swing.
     DcOffset(Violation),
+    /// A winding's volt-seconds are too far from cancelling over the period for the flux to repeat.
+    Imbalance(Violation),
     /// An input makes no sense for any model, such as a duty above one.
     Invalid(Violation),
     /// An input lies outside what the model was trained on.
@@ -154,6 +177,7 @@ impl fmt::Display for Error {
             Self::NotFinite(quantity) => write!(f, "{} is not a finite number", quantity.name_and_unit().0),
             Self::Flat => f.write_str("flux density is flat: its swing is 0 T and must be above 0 T"),
             Self::DcOffset(violation) => write!(f, "{violation}; remove the mean, and give DC as a bias in A/m"),
+            Self::Imbalance(violation) => write!(f, "{violation}; the voltage must cover one whole, steady period"),
             Self::OutOfRange(violation @ Violation { quantity: Quantity::MinorLoops, .. }) => {
                 write!(f, "{violation}; the waveform must be one period, with one rise and one fall")
             }

@@ -5,6 +5,7 @@
 pub mod band;
 pub mod bias;
 pub mod conditions;
+pub mod controller;
 mod error;
 pub mod format;
 mod lanes;

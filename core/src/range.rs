@@ -1,5 +1,6 @@
 //! What a model was trained on, and so what it may be asked.
 
+use crate::lanes::Lanes;
 use crate::signal::{MINOR_LOOP_LIMIT, Summary};
 use crate::{Error, OperatingPoint, Quantity, Slip, Violation};
 use serde::{Deserialize, Serialize};
@@ -29,6 +30,11 @@ impl Interval {
     pub fn spanning(values: impl IntoIterator<Item = f32>) -> Option<Self> {
         let points = values.into_iter().map(|value| Self::new(value, value));
         points.reduce(|a, b| Self::new(a.min.min(b.min), a.max.max(b.max)))
+    }
+
+    /// The smallest interval that holds this one and `value`.
+    pub(crate) fn including(self, value: f32) -> Self {
+        Self::new(value.lesser(self.min), value.greater(self.max))
     }
 
     /// `max − min`.

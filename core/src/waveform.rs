@@ -91,22 +91,25 @@ impl Waveform for Corners<'_> {
             Interval::new(earliest, 1.0).require(Quantity::CornerTime, time)?;
             if flux.is_finite() { Ok(time) } else { Err(Error::NotFinite(Quantity::Flux)) }
         })?;
-        let (mut from, mut done) = ((last.0 - 1.0, last.1), 0);
-        for &to in self.0.iter().chain(&[(first.0 + 1.0, first.1)]) {
-            let (start, end) = (from.0 * SAMPLES as f32, to.0 * SAMPLES as f32);
-            let slope = (to.1 - from.1) / (end - start);
-            let stop = (libm::ceilf(end) as usize).min(SAMPLES);
-            for (index, sample) in (done as i32..).zip(flux_t.get_mut(done..stop).unwrap_or_default()) {
-                *sample = from.1 + slope * (index as f32 - start);
-            }
-            (from, done) = (to, stop);
-        }
+        let end = [(first.0 + 1.0, first.1)];
+        self.0.iter().chain(&end).fold((last.0 - 1.0, last.1), |from, &to| draw_line(from, to, flux_t));
         Ok(())
     }
 
     fn peak_t(&self) -> Option<f32> {
         Some(Interval::spanning(self.0.iter().map(|corner| corner.1))?.width() / 2.0)
     }
+}
+
+/// Writes the samples from one corner up to the next, and returns the latter.
+pub(crate) fn draw_line(from: (f32, f32), to: (f32, f32), flux_t: &mut [f32; SAMPLES]) -> (f32, f32) {
+    let (start, end) = (from.0 * SAMPLES as f32, to.0 * SAMPLES as f32);
+    let slope = (to.1 - from.1) / (end - start);
+    let [first, stop] = [start, end].map(|position| (libm::ceilf(position) as usize).min(SAMPLES));
+    for (index, sample) in (first as i32..).zip(flux_t.get_mut(first..stop).unwrap_or_default()) {
+        *sample = from.1 + slope * (index as f32 - start);
+    }
+    to
 }
 
 /// A textbook shape. `peak_t` is half the swing.

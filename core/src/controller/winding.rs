@@ -1,0 +1,182 @@
+//! From a winding's voltage to its flux density, by Faraday's law.
+
+use super::{MIN_ADC_SAMPLES, require_samples};
+use crate::range::{FERRITE_LIMIT_T, Interval, finite};
+use crate::waveform::draw_line;
+use crate::{Error, Quantity, SAMPLES, Waveform};
+
+/// The largest net volt-seconds that are removed, as a share of the mean of the positive and the negative ones.
+/// Diode and resistive drops stay below it; a missing interval or a wrong sign does not.
+pub const IMBALANCE_LIMIT: f32 = 0.05;
+
+/// The most segments or ADC samples in a period. Sums in `f32` stay accurate up to here.
+pub const MAX_STEPS: usize = 1 << 16;
+
+/// The fewest samples that the largest voltage may take to drive the flux through its swing. An edge is known only to
+/// within a sample, so a narrower pulse would misstate the swing.
+pub const MIN_RAMP_SAMPLES: f32 = 10.0;
+
+/// An interval in which the voltage across a winding is constant.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
+pub struct Segment {
+    /// How long it lasts. It may be zero.
+    pub duration_s: f32,
+    /// The voltage across the winding.
+    pub volts: f32,
+}
+
+impl Segment {
+    /// `volts` for `duration_s`.
+    pub const fn new(duration_s: f32, volts: f32) -> Self {
+        Self { duration_s, volts }
+    }
+}
+
+/// A period's segments, without a heap. Eight hold the usual converters; any slice of segments works too.
+pub type Segments = heapless::Vec<Segment, 8>;
+
+/// A step of a voltage: a [`Segment`], or an `f32` sample, which lasts one unit of time.
+pub trait Step: Copy {
+    /// Its duration and its voltage.
+    fn duration_and_volts(self) -> (f32, f32);
+}
+
+impl Step for Segment {
+    fn duration_and_volts(self) -> (f32, f32) {
+        (self.duration_s, self.volts)
+    }
+}
+
+impl Step for f32 {
+    fn duration_and_volts(self) -> (f32, f32) {
+        (1.0, self)
+    }
+}
+
+/// The turns of a winding and the area that they enclose.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Winding {
+    turns_times_area_m2: f32,
+}
+
+impl Winding {
+    /// Takes the number of turns and the core's effective area.
+    pub fn new(turns: f32, area_m2: f32) -> Result<Self, Error> {
+        Interval::new(0.1, 1e5).require(Quantity::Turns, turns)?;
+        Interval::new(1e-8, 0.1).require(Quantity::Area, area_m2)?;
+        Ok(Self { turns_times_area_m2: turns * area_m2 })
+    }
+
+    /// The flux for the intervals of one period, whose durations add up to the period.
+    ///
+    /// An imbalance up to [`IMBALANCE_LIMIT`] is removed as an offset of the voltage, and a larger one is refused.
+    pub fn segments(self, period: &[Segment]) -> Result<WindingFlux<'_>, Error> {
+        Interval::new(2.0, MAX_STEPS as f32).require(Quantity::Segments, period.len() as f32)?;
+        let durations = Interval::new(0.0, 1.0);
+        period.iter().try_for_each(|segment| durations.require(Quantity::Duration, segment.duration_s))?;
+        let sums = Sums::over(period)?;
+        sums.require_balance(0.0)?;
+        WindingFlux::new(period, &sums, 1.0 / sums.duration, 1.0 / self.turns_times_area_m2)
+    }
+
+    /// The flux for evenly spaced samples of the voltage over one period, without a repeated end point.
+    ///
+    /// There must be [`MIN_ADC_SAMPLES`], and more for narrow pulses: see [`MIN_RAMP_SAMPLES`]. The imbalance may
+    /// exceed [`IMBALANCE_LIMIT`] by what an edge between two samples explains.
+    pub fn samples(self, volts: &[f32], frequency_hz: f32) -> Result<WindingFlux<'_, f32>, Error> {
+        require_samples(MIN_ADC_SAMPLES as f32, volts)?;
+        Interval::new(1.0, 1e9).require(Quantity::Frequency, frequency_hz)?;
+        let sums = Sums::over(volts)?;
+        let ramp_samples = sums.one_way / sums.volts.max.max(-sums.volts.min);
+        require_samples(sums.duration * MIN_RAMP_SAMPLES / ramp_samples, volts)?;
+        sums.require_balance(sums.volts.width())?;
+        WindingFlux::new(volts, &sums, frequency_hz, 1.0 / (frequency_hz * sums.duration * self.turns_times_area_m2))
+    }
+}
+
+/// Totals over a period, in its steps' unit of time.
+struct Sums {
+    duration: f32,
+    /// ∫ v dt.
+    net: f32,
+    /// ½ ∫ |v| dt.
+    one_way: f32,
+    volts: Interval,
+}
+
+impl Sums {
+    fn over(steps: &[impl Step]) -> Result<Self, Error> {
+        let mut sums = Self { duration: 0.0, net: 0.0, one_way: 0.0, volts: Interval::new(0.0, 0.0) };
+        for step in steps {
+            let (duration, volts) = step.duration_and_volts();
+            sums.duration += duration;
+            sums.net += duration * volts;
+            sums.one_way += duration * volts.abs() * 0.5;
+            sums.volts = sums.volts.including(volts);
+        }
+        if finite(Quantity::Voltage, sums.one_way)? > 0.0 { Ok(sums) } else { Err(Error::Flat) }
+    }
+
+    fn require_balance(&self, excused: f32) -> Result<(), Error> {
+        let limit = IMBALANCE_LIMIT + excused / self.one_way;
+        Interval::new(-limit, limit).check(Quantity::Imbalance, self.net / self.one_way).map_err(Error::Imbalance)
+    }
+}
+
+/// One period of flux density with a mean of zero. It is integrated as it is read, so it needs no buffer.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct WindingFlux<'a, S = Segment> {
+    steps: &'a [S],
+    duration: f32,
+    mean_volts: f32,
+    /// Tesla per volt and unit of time.
+    scale: f32,
+    start_t: f32,
+    peak_t: f32,
+    frequency_hz: f32,
+}
+
+impl<'a, S: Step> WindingFlux<'a, S> {
+    fn new(steps: &'a [S], sums: &Sums, frequency_hz: f32, scale: f32) -> Result<Self, Error> {
+        let (duration, mean_volts) = (sums.duration, sums.net / sums.duration);
+        let flux = Self { steps, duration, mean_volts, scale, start_t: 0.0, peak_t: 0.0, frequency_hz };
+        let (mut from, mut mean_t, mut span) = ((0.0, 0.0), 0.0, Interval::new(0.0, 0.0));
+        for to in flux.corners() {
+            mean_t += (to.0 - from.0) * (to.1 + from.1) * 0.5;
+            (from, span) = (to, span.including(to.1));
+        }
+        let peak_t = span.width() * 0.5;
+        // Later this would be taken for millitesla, but here the fault is in the volts, the turns or the area.
+        Interval::new(0.0, FERRITE_LIMIT_T).require(Quantity::PeakFlux, peak_t)?;
+        Ok(Self { start_t: -mean_t, peak_t, ..flux })
+    }
+
+    /// How often the period repeats.
+    pub fn frequency_hz(&self) -> f32 {
+        self.frequency_hz
+    }
+
+    /// The end of each step, as `(share of the period, flux_t)`. The last is where the first step starts.
+    pub fn corners(&self) -> impl Iterator<Item = (f32, f32)> + use<'a, S> {
+        let Self { steps, duration: period, mean_volts, scale, start_t, .. } = *self;
+        let (mut time, mut integral) = (0.0, 0.0);
+        steps.iter().map(move |step| {
+            let (duration, volts) = step.duration_and_volts();
+            time += duration;
+            integral += duration * (volts - mean_volts);
+            (time / period, start_t + integral * scale)
+        })
+    }
+}
+
+impl<S: Step> Waveform for WindingFlux<'_, S> {
+    fn render(&self, flux_t: &mut [f32; SAMPLES]) -> Result<(), Error> {
+        self.corners().fold((0.0, self.start_t), |from, to| draw_line(from, to, flux_t));
+        Ok(())
+    }
+
+    fn peak_t(&self) -> Option<f32> {
+        Some(self.peak_t)
+    }
+}
