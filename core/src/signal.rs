@@ -30,9 +30,6 @@ pub const WINDOW: [f32; 16] = [
 /// The difference of the signal across eight samples, times this, is ±1 on a symmetric triangle.
 pub const SLOPE_SCALE: f32 = 32.0;
 
-/// The slope at which a sample counts half as a pause.
-pub const PAUSE_SLOPE: f32 = 0.4;
-
 /// The largest mean that is taken as an error of measurement, as a share of half the swing.
 const OFFSET_LIMIT: f32 = 0.05;
 
@@ -58,10 +55,10 @@ pub struct Summary {
     pub slope_cubed: f32,
     /// The mean of s⁴.
     pub slope_fourth: f32,
-    /// The mean of s²·b².
-    pub slope_at_tips: f32,
-    /// The mean of 1 / (1 + (s / [`PAUSE_SLOPE`])⁴): the share of the period that is a pause.
-    pub pause: f32,
+    /// The mean of b.
+    pub level: f32,
+    /// The mean of b².
+    pub level_squared: f32,
     /// The minor loops' swings over the main loop's, as a root sum of squares, or zero if they are surely too small
     /// to matter.
     pub minor_loops: f32,
@@ -135,7 +132,7 @@ impl Kernel for Summarise<'_> {
             }
             wrap::<PADDING>(row);
         }
-        let [travel, sharpness, slope_cubed, slope_fourth, slope_at_tips, pause] = moments(zero, signal, step);
+        let [travel, sharpness, slope_cubed, slope_fourth, level, level_squared] = moments(zero, signal, step);
         // The minor loops' swings add up to the travel beyond one, so most waveforms need no search.
         let minor_loops = if travel > 1.0 + MINOR_LOOP_LIMIT { minor_loops(signal) } else { 0.0 };
         Ok(Summary {
@@ -145,8 +142,8 @@ impl Kernel for Summarise<'_> {
             sharpness,
             slope_cubed,
             slope_fourth,
-            slope_at_tips,
-            pause,
+            level,
+            level_squared,
             minor_loops,
         })
     }
@@ -187,10 +184,9 @@ fn smooth<L: Lanes>(zero: L, flux_t: &[Row; 32], signal: &mut [Row; 32], step: u
     }
 }
 
-/// The means of |s|, s², s³, s⁴, s²·b² and the pause indicator.
+/// The means of |s|, s², s³, s⁴, b and b².
 #[inline(always)]
 fn moments<L: Lanes>(zero: L, signal: &[Row; 32], step: usize) -> [f32; 6] {
-    const PAUSE_FOURTH: f32 = PAUSE_SLOPE * PAUSE_SLOPE * PAUSE_SLOPE * PAUSE_SLOPE;
     let mut partial = [[0.0; COLUMNS]; 6];
     for column in columns(L::WIDTH) {
         let mut sums = [zero; 6];
@@ -198,9 +194,7 @@ fn moments<L: Lanes>(zero: L, signal: &[Row; 32], step: usize) -> [f32; 6] {
             let b = ahead(zero, signal, row + 4, column);
             let slope = (ahead(zero, signal, row + 8, column) - ahead(zero, signal, row, column)) * SLOPE_SCALE;
             let square = slope * slope;
-            let fourth = square * square;
-            let pause = zero.splat(PAUSE_FOURTH) / (fourth + PAUSE_FOURTH);
-            let terms = [slope.abs(), square, square * slope, fourth, square * (b * b), pause];
+            let terms = [slope.abs(), square, square * slope, square * square, b, b * b];
             for (sum, term) in sums.iter_mut().zip(terms) {
                 *sum = *sum + term;
             }

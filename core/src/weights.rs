@@ -100,7 +100,7 @@ pub struct Layer {
 
 impl Layer {
     /// The layer that is stored after this one.
-    pub(crate) const fn then(self, taps: usize, inputs: usize, outputs: usize) -> Self {
+    pub const fn then(self, taps: usize, inputs: usize, outputs: usize) -> Self {
         Self { start: self.all().end, taps, inputs, outputs }
     }
 
