@@ -23,6 +23,12 @@ pub const SATURATION: OddRational =
     OddRational { numerator: [15.859484, -10.860354], denominator: [105.7132, -136.02997, 36.46327] };
 
 impl OddRational {
+    /// Its value at `x`.
+    #[inline]
+    pub fn value(&self, x: f32) -> f32 {
+        self.at(x)
+    }
+
     #[inline(always)]
     pub(crate) fn at<L: Lanes>(&self, x: L) -> L {
         let ([p0, p1], [q0, q1, q2]) = (self.numerator, self.denominator);

@@ -79,7 +79,7 @@ pub struct ValidRange {
 
 impl ValidRange {
     /// Refuses what no extrapolation can answer: a slip of units, or an impossible frequency or temperature.
-    pub(crate) fn require_sense(&self, summary: &Summary, point: OperatingPoint) -> Result<(), Error> {
+    pub fn require_sense(&self, summary: &Summary, point: OperatingPoint) -> Result<(), Error> {
         let frequency_hz = finite(Quantity::Frequency, point.frequency_hz)?;
         let temperature_c = finite(Quantity::Temperature, point.temperature_c)?;
         if let Err(violation) = self.frequency_hz.check(Quantity::Frequency, frequency_hz) {

@@ -4,7 +4,9 @@ pub mod dataset;
 mod error;
 pub mod statistics;
 pub mod store;
+pub mod training;
 
 pub use dataset::Dataset;
 pub use error::{Error, Result};
 pub use store::OwnedModel;
+pub use training::{Progress, Recipe, Settings, Trained, train};

@@ -1,0 +1,141 @@
+//! What the network is shown: an example, at a random phase, with the faults that real captures have.
+
+use crate::dataset::{Flux, Period, Row};
+use cahr_core::waveform::{remove_mean, resample};
+use cahr_core::{FAST_SAMPLES, OperatingPoint, SAMPLES, Waveform};
+use fastrand::Rng;
+use std::f32::consts::TAU;
+use std::sync::LazyLock;
+
+/// A waveform and the loss to learn for it.
+#[derive(Clone)]
+pub(super) struct Example {
+    pub flux: Flux,
+    /// The factor on `flux`, so that one measured shape can serve at many peaks.
+    pub gain: f32,
+    /// Half the swing, with the gain.
+    pub peak_t: f32,
+    pub field_a_per_m: Option<Period>,
+    pub point: OperatingPoint,
+    pub ln_loss: f32,
+}
+
+impl Example {
+    pub fn measured(row: &Row, peak_t: f32) -> Self {
+        let Row { flux, field_a_per_m, point, .. } = row.clone();
+        Self { flux, gain: 1.0, peak_t, field_a_per_m, point, ln_loss: row.loss_w_per_m3.ln() }
+    }
+}
+
+/// A change to a waveform that should leave its loss alone. Sizes are shares of the peak.
+#[derive(Clone, Copy)]
+pub(super) enum Fault {
+    None,
+    /// White noise of this RMS, from this place in [`NOISE`].
+    Noise(f32, usize),
+    /// Only one sample in this many.
+    Coarse(usize),
+    /// The sag that a winding's resistance causes, as the share of the flux that leaks away in a period.
+    Droop(f32),
+    /// A decaying oscillation, with its size, start and number of cycles per period.
+    Ringing(f32, usize, f32),
+}
+
+impl Fault {
+    /// A random fault, most often none. Measured waveforms have their own droop.
+    pub fn random(random: &mut Rng, ideal: bool) -> Self {
+        match random.u8(..100) {
+            0..18 => Self::Noise(0.015 * random.f32(), random.usize(..NOISE.len() - SAMPLES)),
+            18..24 => Self::Coarse(if random.u8(..4) == 0 { 16 } else { 8 }),
+            24..27 => Self::Ringing(0.06 * random.f32(), random.usize(..SAMPLES), 10.0 + 40.0 * random.f32()),
+            27..45 if ideal => Self::Droop(0.5 * random.f32() * random.f32()),
+            _ => Self::None,
+        }
+    }
+
+    fn apply(self, peak_t: f32, flux_t: &mut [f32; SAMPLES]) {
+        match self {
+            Self::None => {}
+            Self::Noise(size, start) => super::algebra::add_scaled(flux_t, size * peak_t, &NOISE[start..]),
+            Self::Coarse(step) => resample(&flux_t.iter().copied().step_by(step).collect::<Vec<_>>(), flux_t),
+            Self::Droop(share) => {
+                let mut leaked = 0.0;
+                for sample in flux_t.iter_mut() {
+                    leaked += *sample * (share / SAMPLES as f32);
+                    *sample -= leaked;
+                }
+                remove_mean(flux_t);
+            }
+            Self::Ringing(size, start, cycles) => {
+                let (turn, decay) = (TAU * cycles / SAMPLES as f32, (-0.7 * cycles / SAMPLES as f32).exp());
+                let (sine, cosine) = (turn.sin() * decay, turn.cos() * decay);
+                let (mut real, mut imaginary) = (size * peak_t, 0.0);
+                for index in start..start + SAMPLES / 2 {
+                    flux_t[index % SAMPLES] += imaginary;
+                    (real, imaginary) = (real * cosine - imaginary * sine, real * sine + imaginary * cosine);
+                }
+            }
+        }
+    }
+}
+
+/// Unit Gaussian noise, drawn once because fresh noise would cost more than the network.
+static NOISE: LazyLock<Vec<f32>> = LazyLock::new(|| {
+    let mut random = Rng::with_seed(0);
+    (0..1 << 18).map(|_| gaussian(&mut random)).collect()
+});
+
+pub(super) fn gaussian(random: &mut Rng) -> f32 {
+    (-2.0 * (1.0 - random.f32()).ln()).sqrt() * (TAU * random.f32()).cos()
+}
+
+/// One showing of an example.
+pub(super) struct Draw<'a> {
+    pub example: &'a Example,
+    /// The sample that the period starts at, from 0 to 7. The fast path then computes this phase.
+    pub phase: usize,
+    /// 1, or −1 to reverse the winding.
+    pub sign: f32,
+    pub fault: Fault,
+}
+
+/// The waveforms of a [`Draw`].
+pub(super) struct Drawn {
+    pub flux_t: [f32; SAMPLES],
+    /// The measured H at the phase's samples.
+    pub field_a_per_m: Option<[f32; FAST_SAMPLES]>,
+    noisy: bool,
+}
+
+impl<'a> Draw<'a> {
+    /// The example as it is, at a random phase.
+    pub fn plain(example: &'a Example, random: &mut Rng) -> Self {
+        Self { example, phase: random.usize(..8), sign: 1.0, fault: Fault::None }
+    }
+
+    /// The example at a random phase and polarity, and sometimes with a fault.
+    pub fn disturbed(example: &'a Example, random: &mut Rng) -> Self {
+        let fault = Fault::random(random, matches!(example.flux, Flux::Shape(_)));
+        Self { sign: if random.bool() { 1.0 } else { -1.0 }, fault, ..Self::plain(example, random) }
+    }
+
+    pub fn render(&self) -> Drawn {
+        let Self { example, phase, sign, fault } = *self;
+        let mut flux_t = [0.0; SAMPLES];
+        // A waveform that does not render stays flat, and core refuses that.
+        let _ = example.flux.render(&mut flux_t);
+        flux_t.iter_mut().for_each(|sample| *sample *= sign * example.gain);
+        fault.apply(example.peak_t, &mut flux_t);
+        flux_t.rotate_left(phase);
+        let field = example.field_a_per_m.as_ref().map(|field| std::array::from_fn(|at| sign * field[8 * at + phase]));
+        Drawn { flux_t, field_a_per_m: field, noisy: matches!(fault, Fault::Noise(..)) }
+    }
+}
+
+impl Drawn {
+    /// The change of flux across each of the phase's samples, unless noise would swamp it.
+    pub fn flux_changes(&self) -> Option<[f32; FAST_SAMPLES]> {
+        let change = |at: usize| self.flux_t[8 * at + 4] - self.flux_t[(8 * at + SAMPLES - 4) % SAMPLES];
+        (!self.noisy).then(|| std::array::from_fn(change))
+    }
+}

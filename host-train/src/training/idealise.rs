@@ -1,0 +1,92 @@
+//! The shape that a measured waveform was meant to have.
+//!
+//! A rig's waveforms droop and ring, and users supply textbook ones. A model must give both the same loss.
+
+use super::algebra::{dot, vectorised};
+use crate::dataset::Flux;
+use cahr_core::waveform::remove_mean;
+use cahr_core::{Corners, SAMPLES, Shape, Waveform};
+use std::f32::consts::{PI, TAU};
+use std::sync::{Arc, LazyLock};
+
+const HARMONICS: usize = 16;
+
+/// The magnitudes of the slope's harmonics, scaled to unit length. They ignore the start and the polarity, and droop,
+/// which mostly turns phases, hardly moves them.
+type Spectrum = [f32; HARMONICS];
+
+/// Spectra that are less alike than this belong to different shapes.
+const LEAST_LIKENESS: f32 = 0.99;
+
+/// A trapezoid must be this much more alike than a triangle, since slow edges make a triangle look like one.
+const TRIANGLE_PREFERENCE: f32 = 0.001;
+
+/// A waveform with no textbook match is drawn with straight lines that stay within this share of its peak.
+const LINE_TOLERANCE: f32 = 0.04;
+
+/// A sine, and every trapezoid and triangle with ramps in whole hundredths of the period.
+static TEXTBOOK: LazyLock<Vec<(Option<(f32, f32)>, Spectrum)>> = LazyLock::new(|| {
+    let ramps =
+        (2..=50).flat_map(|rise| (rise..=100 - rise).map(move |fall| (rise as f32 / 100.0, fall as f32 / 100.0)));
+    // The drive is two pulses, half a period apart.
+    let trapezoids = ramps.map(|(rise, fall)| {
+        let harmonic = |k: f32| ((PI * k * rise).sin() - (PI * k).cos() * (PI * k * fall).sin()).abs() / k;
+        let weight = if rise + fall > 0.999 { 1.0 } else { 1.0 - TRIANGLE_PREFERENCE };
+        (Some((rise, fall)), unit(|k| harmonic(k as f32)).map(|value| value * weight))
+    });
+    trapezoids.chain([(None, unit(|k| f32::from(k == 1)))]).collect()
+});
+
+static COSINES_AND_SINES: LazyLock<Vec<[[f32; SAMPLES]; 2]>> = LazyLock::new(|| {
+    let wave =
+        |k: usize, lag: f32| std::array::from_fn(|n| (TAU * (k * n % SAMPLES) as f32 / SAMPLES as f32 - lag).cos());
+    (1..=HARMONICS).map(|k| [wave(k, 0.0), wave(k, PI / 2.0)]).collect()
+});
+
+fn unit(harmonic: impl Fn(usize) -> f32) -> Spectrum {
+    let spectrum: Spectrum = std::array::from_fn(|index| harmonic(index + 1));
+    let length = dot(&spectrum, &spectrum).sqrt();
+    spectrum.map(|value| value / length)
+}
+
+/// The nearest sine, triangle or trapezoid of the same swing, or else the waveform's outline in a few straight lines.
+pub(super) fn idealise(flux: &Flux, peak_t: f32) -> Flux {
+    let Flux::Samples(samples) = flux else { return flux.clone() };
+    let spectrum = unit(|k| {
+        let [cosine, sine] = &COSINES_AND_SINES[k - 1];
+        k as f32 * vectorised(|| dot(&samples[..], cosine).hypot(dot(&samples[..], sine)))
+    });
+    let matches = TEXTBOOK.iter().map(|(ramps, textbook)| (dot(textbook, &spectrum), ramps));
+    match matches.max_by(|a, b| a.0.total_cmp(&b.0)) {
+        Some((likeness, ramps)) if likeness >= LEAST_LIKENESS => Flux::Shape(Shape::from_ramps(peak_t, *ramps)),
+        _ => outline(samples, LINE_TOLERANCE * peak_t).unwrap_or_else(|| flux.clone()),
+    }
+}
+
+/// Douglas and Peucker's simplification, from the lowest sample to the highest and back.
+fn outline(samples: &[f32; SAMPLES], tolerance_t: f32) -> Option<Flux> {
+    let at = |index: usize| samples[index % SAMPLES];
+    let lowest = (0..SAMPLES).min_by(|&a, &b| at(a).total_cmp(&at(b)))?;
+    let highest = (lowest..lowest + SAMPLES).max_by(|&a, &b| at(a).total_cmp(&at(b)))?;
+    let (mut corners, mut start, mut ends) = (Vec::new(), lowest, vec![lowest + SAMPLES, highest]);
+    while let Some(&end) = ends.last() {
+        let line = |index: usize| at(start) + (at(end) - at(start)) * (index - start) as f32 / (end - start) as f32;
+        let gaps = (start + 1..end).map(|index| ((at(index) - line(index)).abs(), index));
+        match gaps.max_by(|a, b| a.0.total_cmp(&b.0)) {
+            Some((gap, index)) if gap > tolerance_t => ends.push(index),
+            _ => {
+                corners.push(((start - lowest) as f32 / SAMPLES as f32, at(start)));
+                start = ends.pop()?;
+            }
+        }
+    }
+    through_corners(&corners)
+}
+
+/// The piecewise-linear period through `(time, flux_t)` corners, less its mean.
+pub(super) fn through_corners(corners: &[(f32, f32)]) -> Option<Flux> {
+    let mut flux_t = [0.0; SAMPLES];
+    Corners(corners).render(&mut flux_t).ok()?;
+    remove_mean(&mut flux_t);
+    Some(Flux::Samples(Arc::new(flux_t)))
+}

@@ -1,0 +1,148 @@
+//! The training loop. dfdx holds the parameters, the tape and AdamW; the objective is a custom op.
+
+use super::rotation::Rotation;
+use crate::{Error, Result};
+use cahr_core::weights::Layer;
+use dfdx::optim::{Adam, Optimizer};
+use dfdx::prelude::{
+    AdamConfig, Backward, Cpu, OwnedTape, PutTape, Rank0, Rank1, Shape, SplitTape, Tape, Tensor, TensorFromVec, Trace,
+    WeightDecay,
+};
+use std::ops::ControlFlow;
+use std::rc::Rc;
+
+type Traced<S> = Tensor<S, f32, Cpu, OwnedTape<f32, Cpu>>;
+
+/// An objective's value on one batch, and its gradient.
+pub(super) struct Gradient {
+    pub value: f32,
+    pub slopes: Vec<f32>,
+}
+
+impl Gradient {
+    pub fn zero(parameters: usize) -> Self {
+        Self { value: 0.0, slopes: vec![0.0; parameters] }
+    }
+
+    /// The mean over `count` rows of sums over parts of them, added in order so that threads do not change it.
+    pub fn mean(parts: Vec<Self>, count: usize) -> Self {
+        let share = 1.0 / count as f32;
+        let mut mean = Self::zero(parts.first().map_or(0, |part| part.slopes.len()));
+        for part in parts {
+            mean.value += part.value * share;
+            mean.slopes.iter_mut().zip(part.slopes).for_each(|(sum, slope)| *sum += slope * share);
+        }
+        mean
+    }
+}
+
+/// AdamW with a cosine schedule.
+#[derive(Clone, Copy)]
+pub(super) struct Schedule {
+    pub steps: usize,
+    pub rate: f64,
+    pub decay: f64,
+    /// Whether to work in each layer's [`Rotation`], with warm-up and clipped gradients, or on the plain weights.
+    pub rotate: bool,
+}
+
+/// What is being trained.
+pub(super) trait Problem {
+    /// The objective and its gradient on the batch of this step.
+    fn gradient(&mut self, step: usize, weights: &[f32]) -> Gradient;
+
+    /// Projects weights, or a gradient, onto the subspace that training stays in.
+    fn constrain(&self, _values: &mut [f32]) {}
+}
+
+/// Minimises `problem` from `weights`, whose `N` values `layers` must cover. `watch` gets each step's objective and may stop it.
+pub(super) fn minimise<const N: usize>(
+    problem: &mut impl Problem,
+    layers: &[Layer],
+    mut weights: Vec<f32>,
+    schedule: Schedule,
+    mut watch: impl FnMut(f32) -> ControlFlow<()>,
+) -> Result<[f32; N]> {
+    const WARM_UP_STEPS: f64 = 20.0;
+    const CLIP: f32 = 3.0;
+    let device = Cpu::default();
+    let shape = Rank1::<N>::default();
+    let mut rotation = Rotation::identity(layers);
+    let (mut step, mut usual_norm) = (0, f32::INFINITY);
+    while step < schedule.steps {
+        // AdamW's moments belong to one rotation, so each stretch starts afresh. Early stretches are short, since the
+        // gradients' directions change fastest then.
+        let stretch = if schedule.rotate { (step / 2).clamp(30, 600) } else { schedule.steps };
+        let (first, end) = (step, (step + stretch).min(schedule.steps));
+        let basis = Rc::new(rotation.basis());
+        let mut parameters = device.tensor_from_vec(basis.rotate(&weights), shape);
+        let betas = if schedule.rotate { [0.9, 0.99] } else { [0.9, 0.999] };
+        let weight_decay = Some(WeightDecay::Decoupled(schedule.decay));
+        let mut adam = Adam::new(&parameters, AdamConfig { lr: 0.0, betas, eps: 1e-8, weight_decay });
+
+        let mut flow = ControlFlow::Continue(());
+        while step < end && flow.is_continue() {
+            let Gradient { value, mut slopes } = problem.gradient(step, &weights);
+            problem.constrain(&mut slopes);
+            let norm = slopes.iter().map(|slope| slope * slope).sum::<f32>().sqrt();
+            if !(value.is_finite() && norm.is_finite()) {
+                return Err(Error::Diverged(step + 1));
+            }
+            adam.cfg.lr =
+                schedule.rate * (1.0 + (std::f64::consts::PI * step as f64 / schedule.steps as f64).cos()) / 2.0;
+            if schedule.rotate {
+                let kept = norm.min(CLIP * usual_norm);
+                usual_norm = if step == 0 { norm } else { 0.95 * usual_norm + 0.05 * kept };
+                slopes.iter_mut().for_each(|slope| *slope *= kept / norm.max(f32::MIN_POSITIVE));
+                rotation.observe(step, &slopes);
+                adam.cfg.lr *=
+                    ((step - first + 1) as f64 / WARM_UP_STEPS).min(1.0) * (step as f64 / 100.0 + 0.05).min(1.0);
+            }
+
+            let turn = basis.clone();
+            let traced = record(&device, parameters.leaky_trace(), shape, weights, move |slopes| turn.rotate(slopes));
+            let objective = record(&device, traced, Rank0::default(), vec![value], move |upstream| {
+                slopes.iter().map(|slope| slope * upstream[0]).collect()
+            });
+            adam.update(&mut parameters, &objective.backward()).map_err(|_| Error::Diverged(step + 1))?;
+            weights = basis.unrotate(&parameters.as_vec());
+            problem.constrain(&mut weights);
+            step += 1;
+            flow = watch(value);
+        }
+        if flow.is_break() {
+            break;
+        }
+    }
+    if weights.iter().all(|weight| weight.is_finite()) {
+        Ok(std::array::from_fn(|index| weights[index]))
+    } else {
+        Err(Error::Diverged(step))
+    }
+}
+
+/// Puts a custom op on the tape, given its `output` and the map from the output's gradient to the input's.
+fn record<I: Shape, S: Shape>(
+    device: &Cpu,
+    input: Traced<I>,
+    shape: S,
+    output: Vec<f32>,
+    backward: impl FnOnce(&[f32]) -> Vec<f32> + 'static,
+) -> Traced<S> {
+    let (input, mut tape) = input.split_tape();
+    let output = device.tensor_from_vec(output, shape);
+    let (from, to) = (input.ghost(), output.ghost());
+    tape.add_backward_op(move |gradients| {
+        let slopes = backward(gradients.get_or_alloc_mut(&to)?);
+        gradients.get_or_alloc_mut(&from)?.iter_mut().zip(slopes).for_each(|(sum, slope)| *sum += slope);
+        Ok(())
+    });
+    output.put_tape(tape)
+}
+
+/// Uniform weights within ±1/√fan-in.
+pub(super) fn random_weights(layers: &[Layer], random: &mut fastrand::Rng) -> Vec<f32> {
+    let bounds =
+        layers.iter().flat_map(|layer| layer.all().map(|_| ((layer.taps * layer.inputs) as f32).sqrt().recip()));
+    bounds.map(|bound| (2.0 * random.f32() - 1.0) * bound).collect()
+}
