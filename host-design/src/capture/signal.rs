@@ -70,3 +70,11 @@ pub(super) fn ends_on_its_start(values: &[f64], is_voltage: bool) -> bool {
     let sum: f64 = values.iter().sum();
     is_voltage && mismatch <= 1e-6 * first.abs() && (sum - last).abs() < sum.abs()
 }
+
+/// The noise on evenly spaced samples.
+///
+/// Third differences ignore slopes and gentle curves, and their median ignores edges. It is 3 σ for white noise.
+pub(super) fn noise_rms(values: &[f64]) -> f64 {
+    let third = |x: &[f64]| (x[3] - 3.0 * x[2] + 3.0 * x[1] - x[0]).abs();
+    median(values.windows(4).step_by((values.len() >> 16) | 1).map(third)).unwrap_or(0.0) / 3.0
+}

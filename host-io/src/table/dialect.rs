@@ -26,10 +26,11 @@ impl Dialect {
         }
         let cells = |separator| sample.iter().flat_map(move |line| row(line, separator).cells());
 
-        // The right separator leaves the most text inside well-formed numbers.
-        let score = |&separator: &u8| -> usize {
+        // The right separator leaves the most text inside well-formed numbers. With none, it gives the most cells.
+        let score = |&separator: &u8| {
             let is_number = |cell: &&[u8]| number::is_plain(cell) || number::decimal_of(cell).is_some();
-            cells(separator).map(|cell| cell.bytes).filter(is_number).map(<[u8]>::len).sum()
+            let numeric: usize = cells(separator).map(|cell| cell.bytes).filter(is_number).map(<[u8]>::len).sum();
+            (numeric, if numeric == 0 && separator != b' ' { cells(separator).count() } else { 0 })
         };
         let mut separator = SEPARATORS.into_iter().rev().max_by_key(score).unwrap_or(b',');
         if sample.first().is_some_and(|line| row(line, separator).width() == 1) && is_two_columns(lines) {
@@ -41,6 +42,8 @@ impl Dialect {
             // Spreadsheets turn to semicolons because the comma is taken.
             (0, 0) if separator == b';' && cells(separator).any(|cell| cell.bytes.contains(&b',')) => Decimal::Comma,
             (0, 0) => Decimal::Unknown,
+            // A spreadsheet converts only the columns that it took for numbers, so both marks can be common.
+            (points, commas) if points.min(commas) > 2 => Decimal::Unknown,
             (points, commas) if commas > points => Decimal::Comma,
             _ => Decimal::Point,
         };

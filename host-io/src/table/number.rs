@@ -5,7 +5,7 @@
 pub(super) enum Decimal {
     Point,
     Comma,
-    /// No cell has settled it, so `1,234` could be either.
+    /// No cell has settled it, or the cells disagree, so `1,234` could be either.
     Unknown,
 }
 

@@ -50,6 +50,16 @@ impl<'a> Row<'a> {
         names
     }
 
+    /// The same line with blanks between its cells, whatever the rest of the file has.
+    pub fn split_at_blanks(&self) -> Self {
+        Self { dialect: Dialect { separator: b' ', ..self.dialect }, ..*self }
+    }
+
+    /// Whether blanks separate the cells.
+    pub fn is_split_at_blanks(&self) -> bool {
+        self.dialect.separator == b' '
+    }
+
     /// The whole line.
     pub fn text(&self) -> String {
         String::from_utf8_lossy(self.bytes).into_owned()
@@ -103,7 +113,9 @@ impl<'a> Row<'a> {
         /// A header may number a scope's channels, but no scope has this many.
         const MANY: usize = 16;
         let filled = || self.cells().filter(|cell| !cell.is_empty());
-        let is_numeric = |cell: &Cell| number::is_plain(cell.bytes) || number::parse(cell.bytes, cell.decimal).is_ok();
+        let is_numeric = |cell: &Cell| {
+            cell.is_failed_number() || number::is_plain(cell.bytes) || number::parse(cell.bytes, cell.decimal).is_ok()
+        };
         let numbers = filled().filter(is_numeric).take(MANY + 1).count();
         numbers > MANY || (filled().next().is_some_and(|cell| is_numeric(&cell)) && 2 * numbers >= filled().count())
     }
@@ -133,6 +145,11 @@ impl Cell<'_> {
     /// [`number`](Self::number) rounded to `f32`, as numpy's `astype` rounds it.
     pub fn number_f32(&self) -> Result<f32, String> {
         Some(self.number()? as f32).filter(|value| value.is_finite()).ok_or_else(|| self.fault("is too large"))
+    }
+
+    /// What a spreadsheet or R leaves where a number should be, such as `#DIV/0!`.
+    fn is_failed_number(&self) -> bool {
+        matches!(self.bytes, [b'#', b'A'..=b'Z', .., b'!' | b'?'] | b"#N/A" | b"N/A" | b"n/a" | b"NA")
     }
 
     #[cold]

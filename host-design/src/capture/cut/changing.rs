@@ -25,9 +25,7 @@ pub(super) fn whole_repeats(trace: &Trace, cycles: &[Window], extent: Window) ->
     };
     let swing_at = |step| cycle_at(extent.at(step as f64 / STEPS as f64)).map(|&cycle| swing(&trace.period(cycle, 64)));
     let swings: Vec<f64> = (0..=STEPS).map(|step| swing_at(step).unwrap_or(0.0)).collect();
-    // A running mean turns the edges of bursts into slopes, which match between the steps too.
-    let envelope: Vec<f64> = swings.windows(16).map(|near| near.iter().sum()).collect();
-    let lag = repeat::find(&envelope).filter(|&lag| lag < 0.75 * STEPS as f64)?;
+    let lag = repeat::find(&swings).filter(|&lag| lag < 0.75 * STEPS as f64)?;
     if lag / STEPS as f64 * extent.duration_s() < MIN_PATTERN_CYCLES * cycles[cycles.len() - 1].duration_s() {
         return None;
     }

@@ -3,7 +3,7 @@
 //! A record holds loops of many sizes: noise, ringing, switching, a line cycle. Switching is taken to be the size that
 //! carries most of the loss, and the threshold that detects it then follows its amplitude along the record.
 
-use crate::capture::signal::{self, bounds, median};
+use crate::capture::signal::{self, bounds, median, noise_rms};
 use crate::capture::trace::{Trace, Window};
 
 /// A reversal smaller than this share of the cycles around it is a minor loop within a cycle.
@@ -38,8 +38,10 @@ impl Loop {
 pub(super) struct Switching {
     /// In order. Where one ends before the next starts, the winding is idle.
     pub(super) cycles: Vec<Window>,
-    /// Loops far larger than a cycle, each with its rough share of the loss.
-    pub(super) slow_loops: Vec<(Window, f64)>,
+    /// The rough share of the loss that lies in loops larger and slower than the cycles.
+    pub(super) slow_share: f64,
+    /// The swing from which a loop counts among those.
+    pub(super) slow_swing: f64,
 }
 
 /// Flux less its drift over the record.
@@ -106,14 +108,20 @@ impl Level<'_> {
         // The last point may only be where the record stops, and the first where it starts.
         for (number, leg) in points[..points.len().saturating_sub(1)].windows(2).enumerate() {
             let (low, high) = (self.at(leg[0]), self.at(leg[1]));
-            let crossing = |share: f64| {
-                let level = low + share * (high - low);
-                let after = (leg[0] + 1..=leg[1]).find(|&index| self.at(index) >= level).unwrap_or(leg[1]);
-                let step = Window { start_s: time_s[after - 1], end_s: time_s[after] };
-                step.at((level - self.at(after - 1)) / (self.at(after) - self.at(after - 1)))
-            };
             if high > low {
-                let (early_s, late_s) = (crossing(0.25), crossing(0.75));
+                // Ringing before or after the rise is no part of it. Summing the time spent below a level averages noise.
+                let level = |share: f64| low + share * (high - low);
+                let to = (leg[0] + 1..=leg[1]).find(|&index| self.at(index) >= level(0.88)).unwrap_or(leg[1]);
+                let from = (leg[0]..to).rfind(|&index| self.at(index) <= level(0.12)).unwrap_or(leg[0]);
+                let crossing_s = |level: f64| {
+                    let below_s = |index: usize| {
+                        let (least, most) = bounds([self.at(index), self.at(index + 1)]);
+                        let share = if level >= most { 1.0 } else { ((level - least) / (most - least)).max(0.0) };
+                        share * (time_s[index + 1] - time_s[index])
+                    };
+                    time_s[from] + (from..to).map(below_s).sum::<f64>()
+                };
+                let (early_s, late_s) = (crossing_s(level(0.25)), crossing_s(level(0.75)));
                 let start_s = early_s - 0.5 * (late_s - early_s);
                 let margin_s = if number == 0 { late_s - early_s } else { 0.0 };
                 if start_s > starts.last().unwrap_or(&time_s[0]) + margin_s {
@@ -125,13 +133,15 @@ impl Level<'_> {
     }
 }
 
-pub(super) fn find(trace: &Trace) -> Switching {
+/// Takes no loop smaller than `least_swing` for a typical cycle.
+pub(super) fn find(trace: &Trace, least_swing: f64) -> Switching {
     let whole = trace.whole();
     let level = Level { trace, drift: if trace.volts.is_some() { trace.drift(whole) } else { 0.0 } };
     let (low, high) = bounds((0..trace.flux.len()).map(|index| level.at(index)));
-    let noise = noise(trace).min(0.25 * (high - low)).max(1e-5 * (high - low));
+    let noise = flux_noise(trace).min(0.25 * (high - low)).max(1e-5 * (high - low));
     let mut loops = level.rainflow(&level.turning_points(|_| noise));
 
+    loops.retain(|each| each.swing >= least_swing);
     loops.sort_unstable_by(|a, b| a.swing.total_cmp(&b.swing));
     let mut rest = 0.5 * loops.iter().map(|each| each.weight(f64::cbrt)).sum::<f64>();
     let typical = loops.iter().find(|each| {
@@ -155,15 +165,15 @@ pub(super) fn find(trace: &Trace) -> Switching {
     for index in (1..envelope.len()).rev() {
         envelope[index - 1] = envelope[index - 1].max(DECAY * envelope[index]);
     }
-    let threshold = |time_s| (MAJOR * envelope[bin(time_s)]).max(FLOOR * swing).max(noise);
-    let starts = level.rise_starts(&level.turning_points(threshold));
+    let floor = wander(trace, period_s).min(0.25 * swing).max(FLOOR * swing).max(noise);
+    let starts = level.rise_starts(&level.turning_points(|time_s| floor.max(MAJOR * envelope[bin(time_s)])));
+    let mut cycles = cycles(trace, &starts, swing);
+    cycles.retain(|&cycle| signal::swing(&trace.period(cycle, 16)) > 0.5 * floor);
 
-    let total: f64 = loops.iter().map(|each| each.weight(f64::sqrt)).sum();
-    let slow = loops.iter().filter(|each| each.swing > 1.5 * swing && each.leg.duration_s() > period_s);
-    Switching {
-        cycles: cycles(trace, &starts, swing),
-        slow_loops: slow.map(|each| (each.leg, each.weight(f64::sqrt) / total)).collect(),
-    }
+    let slow_swing = 1.5 * swing;
+    let weight = |each: &Loop| each.weight(f64::sqrt);
+    let slow = loops.iter().filter(|each| each.swing > slow_swing && each.leg.duration_s() > period_s);
+    Switching { cycles, slow_share: slow.map(weight).sum::<f64>() / loops.iter().map(weight).sum::<f64>(), slow_swing }
 }
 
 /// From each start to the next, except that a cycle before a pause is only as long as its neighbours.
@@ -183,14 +193,19 @@ fn cycles(trace: &Trace, starts: &[f64], swing: f64) -> Vec<Window> {
 }
 
 /// The largest reversal that noise or a converter's last bit could make in a sampled flux record.
-fn noise(trace: &Trace) -> f64 {
+fn flux_noise(trace: &Trace) -> f64 {
     if trace.volts.is_some() || trace.step_s.is_none() {
         return 0.0;
     }
-    // Third differences ignore slopes and gentle curves, and the median ignores corners. It is 3 σ for white noise.
-    let third = |x: &[f64]| (x[3] - 3.0 * x[2] + 3.0 * x[1] - x[0]).abs();
-    let stride = (trace.flux.len() >> 16) | 1;
-    let sigma = median(trace.flux.windows(4).step_by(stride).map(third)).unwrap_or(0.0) / 3.0;
     let steps = trace.flux.windows(2).map(|pair| (pair[1] - pair[0]).abs());
-    (10.0 * sigma).max(3.5 * steps.filter(|&step| step > 0.0).reduce(f64::min).unwrap_or(0.0))
+    (10.0 * noise_rms(&trace.flux)).max(3.5 * steps.filter(|&step| step > 0.0).reduce(f64::min).unwrap_or(0.0))
+}
+
+/// How far the integral of a sampled voltage's noise can wander within a period.
+fn wander(trace: &Trace, period_s: f64) -> f64 {
+    trace
+        .volts
+        .as_ref()
+        .zip(trace.step_s)
+        .map_or(0.0, |(volts, step_s)| 6.0 * noise_rms(volts) * (step_s * period_s).sqrt())
 }

@@ -18,6 +18,9 @@ const NOMINAL: f64 = 0.03;
 /// The largest share of the loss that scoring cycle by cycle may leave out.
 const MAX_SLOW_SHARE: f64 = 0.15;
 
+/// How many sizes of loop are tried as the cycle.
+const MAX_SIZES: usize = 4;
+
 /// The part of a record that is scored.
 pub(super) struct Cut {
     /// At least one.
@@ -35,36 +38,43 @@ impl Cut {
 }
 
 pub(super) fn find(trace: &mut Trace, frequency_hz: Option<f64>, span: Span) -> Result<Cut, String> {
-    let mut switching = loops::find(trace);
-    if switching.cycles.len() < MIN_COUNTED {
-        if let Some(period_s) = short::repeating_period_s(trace) {
-            switching.cycles = back_from_end(trace, period_s);
-        } else if frequency_hz.is_none() && switching.cycles.is_empty() {
-            let period_s = short::closing_period_s(trace);
-            switching.cycles = period_s.map(|period_s| back_from_end(trace, period_s)).unwrap_or_default();
-        }
-    }
-    let own = select(trace, &switching.cycles, span);
-    let own_hz = own.as_ref().map(Cut::frequency_hz);
-    let cut = match frequency_hz {
-        Some(given_hz) if !own_hz.is_some_and(|own_hz| (own_hz / given_hz - 1.0).abs() <= NOMINAL) => {
-            let cycles = at_frequency(trace, given_hz, own_hz)?;
-            switching.slow_loops.retain(|(leg, _)| leg.duration_s() * given_hz > 1.0);
+    let own = own_cut(trace, span);
+    let cut = match (frequency_hz, own) {
+        (Some(given_hz), Some(own)) if (own.frequency_hz() / given_hz - 1.0).abs() <= NOMINAL => Some(own),
+        (Some(given_hz), own) => {
+            let cycles = at_frequency(trace, given_hz, own.as_ref())?;
             select(trace, &cycles, span)
         }
-        _ => own,
+        (None, Some(own)) => Some(own),
+        (None, None) => {
+            short::closing_period_s(trace).and_then(|period_s| select(trace, &back_from_end(trace, period_s), span))
+        }
     };
-    let cut = cut.ok_or(
-        "the record holds less than one period: nothing in it repeats, and the flux does not return to its start; \
-         record more, or give the frequency if this is one period with an offset",
-    )?;
-    let within = switching.slow_loops.iter().filter(|(leg, _)| leg.at(0.5) >= cut.window.start_s);
-    if !cut.is_steady && within.map(|(_, share)| share).sum::<f64>() > MAX_SLOW_SHARE {
-        return Err("the cycles are large minor loops on a slower swing of the flux, which is out of range; \
-                    if that swing is a start-up, record until it has settled"
-            .into());
+    cut.ok_or_else(|| {
+        "the record holds less than one period, or too little more to show its length; \
+         record more, or give the frequency"
+            .into()
+    })
+}
+
+/// The cut that the record itself shows, by repeating.
+fn own_cut(trace: &Trace, span: Span) -> Option<Cut> {
+    let mut least_swing = 0.0;
+    for _ in 0..MAX_SIZES {
+        let switching = loops::find(trace, least_swing);
+        if switching.cycles.len() < MIN_COUNTED
+            && let Some(period_s) = short::repeating_period_s(trace)
+        {
+            return select(trace, &back_from_end(trace, period_s), span);
+        }
+        let cut = select(trace, &switching.cycles, span)?;
+        // Large loops before a steady state are its start-up. Otherwise they are the cycles, and these their minor loops.
+        if switching.slow_share <= MAX_SLOW_SHARE || steady::settled_cycles(trace, &switching.cycles).is_some() {
+            return Some(cut);
+        }
+        least_swing = switching.slow_swing;
     }
-    Ok(cut)
+    None
 }
 
 fn select(trace: &Trace, cycles: &[Window], span: Span) -> Option<Cut> {
@@ -97,7 +107,7 @@ fn back_from_end(trace: &Trace, period_s: f64) -> Vec<Window> {
 }
 
 /// Cuts at a frequency that the record did not suggest, and checks that the record does not contradict it.
-fn at_frequency(trace: &mut Trace, given_hz: f64, own_hz: Option<f64>) -> Result<Vec<Window>, String> {
+fn at_frequency(trace: &mut Trace, given_hz: f64, own: Option<&Cut>) -> Result<Vec<Window>, String> {
     let mut period_s = 1.0 / given_hz;
     let missing_s = period_s - trace.whole().duration_s();
     if missing_s > trace.step_s.unwrap_or(0.0) + 0.005 * period_s {
@@ -110,10 +120,12 @@ fn at_frequency(trace: &mut Trace, given_hz: f64, own_hz: Option<f64>) -> Result
     let whole = trace.whole();
     period_s = period_s.min(whole.duration_s());
     let contradiction = || {
-        let own = own_hz.map(|own_hz| format!(", but at {own_hz:.0} Hz")).unwrap_or_default();
+        let own = own.map(|own| format!(", but at {:.0} Hz", own.frequency_hz())).unwrap_or_default();
         format!("the record does not repeat at the given {given_hz} Hz{own}")
     };
-    if whole.duration_s() / period_s > 0.5 * trace.time_s.len() as f64 {
+    // Pieces of a ramp are all alike, so a frequency above the record's own would pass the test below.
+    let is_above = own.is_some_and(|own| own.is_steady && given_hz > own.frequency_hz());
+    if is_above || whole.duration_s() / period_s > 0.5 * trace.time_s.len() as f64 {
         return Err(contradiction());
     }
     let cycles = back_from_end(trace, period_s);

@@ -10,15 +10,18 @@ const MIN_LAG: usize = 16;
 
 /// The shortest lag, in steps and to a fraction of one, that matches about as well as any.
 pub(super) fn find(series: &[f64]) -> Option<f64> {
+    let series = &smoothed(series)[..];
     let least_shape = least_shape(series);
     let costs: Vec<f64> =
         (0..series.len()).map(|lag| cost(series, lag, least_shape).unwrap_or(f64::INFINITY)).collect();
     let dips = || {
         let is_dip = |&lag: &usize| costs[lag] <= costs[lag - 1] && costs[lag] < costs[lag + 1];
         // A short overlap matches by chance more easily.
-        let limit = |lag: usize| 0.003 + 0.05 * ((series.len() - lag) as f64 / lag as f64).min(1.0).powi(2);
+        let limit = |lag: usize| 0.005 + 0.05 * ((series.len() - lag) as f64 / lag as f64).min(1.0);
         let costs = &costs;
-        (MIN_LAG..series.len() - MIN_LAG).filter(is_dip).filter(move |&lag| costs[lag] < limit(lag))
+        // Ringing at the end repeats too, but holds little of the swing.
+        let is_major = |&lag: &usize| variance(&series[series.len() - lag..]) > 0.1 * variance_about_line(series);
+        (MIN_LAG..series.len() - MIN_LAG).filter(is_dip).filter(move |&lag| costs[lag] < limit(lag)).filter(is_major)
     };
     let best = dips().map(|lag| costs[lag]).reduce(f64::min)?;
     let lag = dips().find(|&lag| costs[lag] <= 3.0 * best + 0.02)?;
@@ -29,7 +32,13 @@ pub(super) fn find(series: &[f64]) -> Option<f64> {
 
 /// Whether the end of the series clearly differs from what came `lag` steps earlier.
 pub(super) fn differs(series: &[f64], lag: usize) -> bool {
+    let series = &smoothed(series)[..];
     cost(series, lag, 50.0 * least_shape(series)).is_some_and(|cost| cost > 0.15)
+}
+
+/// A running mean quiets noise, and turns edges into slopes that match between the steps too.
+fn smoothed(series: &[f64]) -> Vec<f64> {
+    series.windows(32).map(mean).collect()
 }
 
 fn least_shape(series: &[f64]) -> f64 {

@@ -86,7 +86,7 @@ fn resolve<'a>(columns: &'a [Column], request: &str) -> Option<Choice<'a>> {
 
 /// Tries ever looser matches, and stops at the first that fits any column.
 fn find<'a>(columns: &'a [Column], request: &str) -> Option<&'a Column> {
-    let loose = |name: &str| name.to_lowercase().replace(char::is_whitespace, "");
+    let loose = |name: &str| name.to_lowercase().replace([' ', '_', '\u{a0}'], "");
     let (request, key) = (request.trim(), loose(request));
     // Where a scope names its channels 1 to 4, a number is a channel and never a place.
     let numbered = columns.iter().any(|column| column.name.parse::<usize>().is_ok());

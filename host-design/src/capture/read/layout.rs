@@ -84,6 +84,14 @@ impl Layout {
                 column.unit = units::of_heading(&column.name, Quantity::Time);
             }
         }
+        if signals.is_empty() {
+            let cause = first.cells().find_map(|cell| cell.number().err());
+            return Err(Error::at_line(
+                table.path(),
+                first.line,
+                cause.unwrap_or("there is no column but time".into()),
+            ));
+        }
         Ok(Self {
             signals,
             times,
@@ -108,6 +116,8 @@ fn numbers(row: &Row) -> Vec<Option<f64>> {
 /// The numbers in the first rows, column by column.
 struct Sample {
     columns: Vec<Vec<f64>>,
+    /// How many cells of each column hold anything.
+    occupied: Vec<usize>,
     rows: usize,
     /// The usual number of cells in a row, with and without the empty ones at its end.
     cells: usize,
@@ -124,14 +134,17 @@ impl Sample {
         };
         let (cells, width) = (usual(|row| row.cells().count()), usual(|row| row.width()));
         let mut columns = vec![Vec::new(); cells.min(MAX_COLUMNS + 1)];
+        let mut occupied = vec![0; columns.len()];
         for row in rows {
+            occupied.iter_mut().zip(row.cells()).for_each(|(count, cell)| *count += usize::from(!cell.is_empty()));
             columns.iter_mut().zip(numbers(row)).for_each(|(column, number)| column.extend(number));
         }
-        Self { columns, rows: rows.len(), cells, width }
+        Self { columns, occupied, rows: rows.len(), cells, width }
     }
 
+    /// A column with many bad cells still counts, so that they are reported rather than another column being read.
     fn is_filled(&self, index: usize) -> bool {
-        2 * self.columns[index].len() > self.rows
+        !self.columns[index].is_empty() && 2 * self.occupied[index] > self.rows
     }
 
     /// A few steps back pass here, to be reported with their line when the rows are read.
@@ -159,14 +172,18 @@ impl<'a> Header<'a> {
         let mut header = Self::default();
         let needed = filled.last().map_or(0, |index| index + 1);
         for row in preamble.iter().rev().filter(|row| !is_ruler(row) && !is_step(row)).take(2) {
-            let names = headings(row);
+            let names = headings(row, needed);
             if names.len() < needed {
                 continue;
             }
-            let is_unit = |text: &str| text.is_empty() || text == "Sequence" || units::parse(text).is_some();
+            let is_unit = |text: &str| matches!(text, "" | "-" | "Sequence") || units::parse(text).is_some();
+            let is_second = |text: &str| units::parse(text).is_some_and(|unit| unit.0 == Quantity::Time);
             // `t,V` are names, although both could be units.
-            let is_names = filled.first().is_some_and(|&index| names[index].eq_ignore_ascii_case("t"));
-            if header.units.is_empty() && !is_names && filled.iter().all(|&index| is_unit(&names[index])) {
+            let is_names = names[filled[0]].eq_ignore_ascii_case("t");
+            if header.units.is_empty()
+                && !is_names
+                && (is_second(&names[filled[0]]) || filled.iter().all(|&index| is_unit(&names[index])))
+            {
                 header.units.clone_from(&names);
                 header.names = names;
                 continue;
@@ -184,10 +201,12 @@ impl<'a> Header<'a> {
 }
 
 /// The row's names, without a comment mark, and with a unit that a blank split off joined again.
-fn headings(row: &Row) -> Vec<String> {
-    let by_blanks = !row.text().contains([',', ';', '\t']);
+fn headings(row: &Row, needed: usize) -> Vec<String> {
+    let by_blanks = row.is_split_at_blanks() || needed > 1 && row.cells().count() == 1;
+    // ngspice prints blanks between its names, but tabs between its numbers.
+    let names = if by_blanks { row.split_at_blanks().names() } else { row.names() };
     let mut headings: Vec<String> = Vec::new();
-    for name in row.names() {
+    for name in names {
         match headings.last_mut() {
             None if by_blanks && matches!(&*name, "#" | "%") => {}
             None => headings.push(name.trim_start_matches(['#', '%', ' ']).to_owned()),
