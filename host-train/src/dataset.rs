@@ -5,11 +5,18 @@ use cahr_core::waveform::resample;
 use cahr_core::{OperatingPoint, SAMPLES, Shape, Waveform};
 use cahr_io::magnet::{self, Contents, Measurements};
 use cahr_io::points::{self, PointRow};
+use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
 /// One period at the network's rate. Rows that are cloned share it.
 pub type Period = Arc<[f32; SAMPLES]>;
+
+/// Brings evenly spaced samples to the network's rate.
+pub fn period(samples: &[f32]) -> Result<Period, cahr_core::Error> {
+    let mut period = [0.0; SAMPLES];
+    samples.render(&mut period).map(|()| Arc::new(period))
+}
 
 /// The flux density of a row.
 #[derive(Clone, Debug)]
@@ -45,9 +52,20 @@ pub struct Place {
 }
 
 impl Place {
+    /// A row of a caller's arrays.
+    pub fn in_arrays(index: usize) -> Self {
+        Self { source: "arrays".into(), unit: "row", number: index as u64 }
+    }
+
     /// An error about the row.
     pub fn error(&self, cause: impl ToString) -> Error {
-        Error::Row { place: format!("{}, {} {}", self.source, self.unit, self.number), cause: cause.to_string() }
+        Error::Row { place: self.to_string(), cause: cause.to_string() }
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}, {} {}", self.source, self.unit, self.number)
     }
 }
 
@@ -105,15 +123,14 @@ impl Dataset {
         let source = Arc::<str>::from(source);
         for (index, &loss_w_per_m3) in losses.iter().enumerate() {
             let place = Place { source: source.clone(), unit: "row", number: (rows_before + index + 1) as u64 };
-            let mut flux_t = [0.0; SAMPLES];
-            measurements.flux_row(index).render(&mut flux_t).map_err(|cause| place.error(cause))?;
+            let flux = Flux::Samples(period(measurements.flux_row(index)).map_err(|cause| place.error(cause))?);
             let field_a_per_m = measurements.field_row(index).map(|measured| {
                 let mut field = [0.0; SAMPLES];
                 resample(measured, &mut field);
                 Arc::new(field)
             });
             let point = OperatingPoint::new(measurements.frequency_hz[index], measurements.temperature_c[index]);
-            self.push(Row { flux: Flux::Samples(Arc::new(flux_t)), field_a_per_m, point, loss_w_per_m3, place })?;
+            self.push(Row { flux, field_a_per_m, point, loss_w_per_m3, place })?;
         }
         Ok(())
     }
@@ -133,7 +150,8 @@ impl Dataset {
         })
     }
 
-    fn push(&mut self, row: Row) -> Result<()> {
+    /// Adds a row, if its loss is finite and positive.
+    pub fn push(&mut self, row: Row) -> Result<()> {
         let loss = row.loss_w_per_m3;
         if !(loss > 0.0 && loss.is_finite()) {
             return Err(row.place.error(format!("loss is {loss} W/m³, but must be finite and above 0 W/m³")));

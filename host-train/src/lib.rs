@@ -1,7 +1,10 @@
 //! Data sets, training, evaluation and export for cahr's core-loss models.
 
+pub mod baselines;
+pub mod batch;
 pub mod dataset;
 mod error;
+pub mod evaluate;
 pub mod statistics;
 pub mod store;
 pub mod training;

@@ -1,0 +1,73 @@
+use cahr_core::{OperatingPoint, Options, Shape};
+use cahr_train::batch::{Job, Source, Tally, predict_row, predict_to_files};
+use cahr_train::{Result, store};
+use std::f32::consts::TAU;
+use std::fs;
+use std::path::Path;
+
+fn run(source: Source, folder: &Path) -> Result<Tally> {
+    let (loss, field) = (folder.join("loss.txt"), folder.join("h.csv"));
+    let job =
+        Job { source, options: Options::default(), bias_a_per_m: 0.0, loss_out: Some(&loss), field_out: Some(&field) };
+    predict_to_files(&store::built_in("N87").unwrap(), job)
+}
+
+fn numbers(file: impl AsRef<Path>) -> Vec<Vec<f32>> {
+    let text = fs::read_to_string(file).unwrap();
+    text.lines().map(|line| line.split(',').map(|cell| cell.parse().unwrap()).collect()).collect()
+}
+
+fn sine(row: usize) -> Vec<f32> {
+    (0..64).map(|sample| (0.05 + 0.01 * row as f32) * (TAU * sample as f32 / 64.0).sin()).collect()
+}
+
+fn write_folder(folder: &Path, temperatures: &str) {
+    let line = |row| sine(row).iter().map(f32::to_string).collect::<Vec<_>>().join(",") + "\n";
+    fs::write(folder.join("B_Field.csv"), (0..5).map(line).collect::<String>()).unwrap();
+    fs::write(folder.join("Frequency.csv"), "100000\n".repeat(5)).unwrap();
+    fs::write(folder.join("Temperature.csv"), temperatures).unwrap();
+}
+
+#[test]
+fn a_folder_gives_single_calls_bits_with_refused_rows_in_place() {
+    let directory = tempfile::tempdir().unwrap();
+    let folder = directory.path();
+    write_folder(folder, "25\n150\n25\n160\n298\n");
+    let tally = run(Source::Folder(folder), folder).unwrap();
+    assert_eq!((tally.rows, tally.refused, tally.refusals.len()), (5, 3, 2));
+    assert!(tally.to_string().contains("row 2 and 1 more like it: temperature is 150 °C"), "{tally}");
+
+    let (losses, fields) = (numbers(folder.join("loss.txt")), numbers(folder.join("h.csv")));
+    assert_eq!(fs::read_to_string(folder.join("loss.txt")).unwrap().lines().nth(1), Some("nan"));
+    assert!(fields[3].len() == 64 && fields[3].iter().all(|h| h.is_nan()));
+    for row in [0, 2] {
+        let (model, point, mut field) = (store::built_in("N87").unwrap(), OperatingPoint::new(1e5, 25.0), [0.0; 64]);
+        let single = predict_row(&model, sine(row).as_slice(), point, Options::default(), &mut field).unwrap();
+        assert_eq!((losses[row][0], fields[row].as_slice()), (single.loss_w_per_m3, field.as_slice()));
+    }
+}
+
+#[test]
+fn a_failed_run_leaves_the_old_files() {
+    let directory = tempfile::tempdir().unwrap();
+    let folder = directory.path();
+    write_folder(folder, "25\n25\n25\n");
+    fs::write(folder.join("loss.txt"), "old").unwrap();
+    assert!(run(Source::Folder(folder), folder).unwrap_err().to_string().contains("ends after 3 rows"));
+    assert!(run(Source::Points(&folder.join("loss.txt")), folder).unwrap_err().to_string().contains("own file"));
+    assert_eq!(fs::read_to_string(folder.join("loss.txt")).unwrap(), "old");
+    assert!(!folder.join("h.csv").exists());
+}
+
+#[test]
+fn a_table_keeps_its_order_across_chunks() {
+    let directory = tempfile::tempdir().unwrap();
+    let table = directory.path().join("points.csv");
+    let rows: String = (0..600).map(|row| format!("{},0.1,25,0.3,0.7\n", 100_000 + 100 * row)).collect();
+    fs::write(&table, format!("frequency_hz,peak_flux_t,temperature_c,rise,fall\n{rows}100,0.1,25,,\n")).unwrap();
+    let tally = run(Source::Points(&table), directory.path()).unwrap();
+    assert_eq!((tally.rows, tally.refusals[0].first.as_str()), (601, "line 602"));
+    let (model, shape) = (store::built_in("N87").unwrap(), Shape::from_ramps(0.1, Some((0.3, 0.7))));
+    let last = predict_row(&model, &shape, OperatingPoint::new(159_900.0, 25.0), Options::default(), &mut []);
+    assert_eq!(numbers(directory.path().join("loss.txt"))[599], [last.unwrap().loss_w_per_m3]);
+}
