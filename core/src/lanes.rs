@@ -38,7 +38,8 @@ impl Backend {
         #[cfg(target_arch = "x86_64")]
         {
             if let (Self::Widest | Self::Avx512, Some(simd)) = (self, pulp::x86::V4::try_new()) {
-                return wide::run::<_, _, 2>(simd, kernel);
+                // A weight that multiplies one register is broadcast for free, within the instruction.
+                return wide::run::<_, _, 1>(simd, kernel);
             }
             if let (Self::Widest | Self::Avx2, Some(simd)) = (self, pulp::x86::V3::try_new()) {
                 return wide::run::<_, _, 2>(simd, kernel);
@@ -64,7 +65,7 @@ fn run_scalar<K: Kernel>(kernel: K) -> K::Output {
 pub(crate) trait Kernel {
     type Output;
 
-    /// `BLOCK` is how many vectors of each of four output channels fit in the registers.
+    /// `BLOCK` is how many vectors share each weight of a convolution.
     fn run<L: Lanes, const BLOCK: usize>(self, zero: L) -> Self::Output;
 }
 
@@ -132,6 +133,72 @@ impl Lanes for f32 {
     }
 }
 
+/// `N` registers side by side. Each operation is issued for all of them before the next, which keeps the pipelines full.
+#[derive(Clone, Copy)]
+pub(crate) struct Block<L, const N: usize>(pub [L; N]);
+
+/// A method of [`Block`] that is the method of that name on each register.
+macro_rules! each {
+    ($method:ident($($other:ident)?)) => {
+        #[inline(always)]
+        fn $method(mut self $(, $other: Self)?) -> Self {
+            for index in 0..N {
+                self.0[index] = self.0[index].$method($($other.0[index])?);
+            }
+            self
+        }
+    };
+}
+
+macro_rules! block_operators {
+    ($($name:ident $method:ident),*) => {$(
+        impl<L: Lanes, const N: usize> $name for Block<L, N> {
+            type Output = Self;
+            each!($method(other));
+        }
+        impl<L: Lanes, const N: usize> $name<f32> for Block<L, N> {
+            type Output = Self;
+            #[inline(always)]
+            fn $method(self, other: f32) -> Self {
+                self.$method(self.splat(other))
+            }
+        }
+    )*};
+}
+block_operators!(Add add, Sub sub, Mul mul, Div div);
+
+impl<L: Lanes, const N: usize> Lanes for Block<L, N> {
+    const WIDTH: usize = N * L::WIDTH;
+
+    #[inline(always)]
+    fn splat(self, value: f32) -> Self {
+        Self([self.0[0].splat(value); N])
+    }
+    #[inline(always)]
+    fn load(mut self, row: &[f32], at: usize) -> Self {
+        for index in 0..N {
+            self.0[index] = self.0[index].load(row, at + index * L::WIDTH);
+        }
+        self
+    }
+    #[inline(always)]
+    fn store(self, row: &mut [f32], at: usize) {
+        for index in 0..N {
+            self.0[index].store(row, at + index * L::WIDTH);
+        }
+    }
+    each!(abs());
+    each!(lesser(other));
+    each!(greater(other));
+    #[inline(always)]
+    fn limit(mut self, bound: f32) -> Self {
+        for value in &mut self.0 {
+            *value = value.limit(bound);
+        }
+        self
+    }
+}
+
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 mod wide {
     use super::{Add, Div, Kernel, Lanes, Mul, Sub};
@@ -195,7 +262,8 @@ mod wide {
         }
         #[inline(always)]
         fn abs(self) -> Self {
-            Self(self.0, self.0.abs_f32s(self.1))
+            // pulp's own `abs_f32s` calls a function that is not always inlined, which is then very slow.
+            Self(self.0, self.0.and_f32s(self.1, self.0.splat_f32s(f32::from_bits(u32::MAX >> 1))))
         }
         #[inline(always)]
         fn lesser(self, other: Self) -> Self {

@@ -53,8 +53,8 @@ pub(crate) fn reduce(mut values: [f32; COLUMNS], combine: impl Fn(f32, f32) -> f
     values[0]
 }
 
-/// The sum of one value per column.
-#[inline(always)]
-pub(crate) fn total(values: [f32; COLUMNS]) -> f32 {
-    reduce(values, |a, b| a + b)
+/// The sum of one value per column. Out of line, or several sums are compiled into slow gathers.
+#[inline(never)]
+pub(crate) fn total(values: &[f32; COLUMNS]) -> f32 {
+    reduce(*values, |a, b| a + b)
 }

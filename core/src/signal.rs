@@ -1,6 +1,6 @@
 //! From a waveform to the signal that the network reads: checked, smoothed, scaled to ±1 and summarised.
 
-use crate::lanes::{Kernel, Lanes};
+use crate::lanes::{Block, Kernel, Lanes};
 use crate::range::Interval;
 use crate::rows::{COLUMNS, PADDING, Row, ahead, columns, reduce, total, wrap};
 use crate::{Error, Path, Quantity, SAMPLES, Waveform, Workspace};
@@ -40,6 +40,9 @@ pub(crate) const MINOR_LOOP_LIMIT: f32 = 0.2;
 /// derivatives, 4 for the encoder's tap of zero, then 16, 32 and 64 for the convolutions.
 pub(crate) const NETWORK_DELAY: usize = 120;
 
+/// The flux is delayed by as much as all the filters look ahead.
+const DELAY: usize = NETWORK_DELAY + WINDOW.len() - 1;
+
 /// What the conditions and the range check need to know of a waveform. `b` is the signal and `s` its slope.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Summary {
@@ -75,31 +78,42 @@ impl Workspace {
     /// Checks a waveform and leaves its signal in the workspace. This is the first step of a prediction, and is public
     /// for training.
     pub fn load(&mut self, waveform: &(impl Waveform + ?Sized), path: Path) -> Result<Summary, Error> {
-        let flux_t = self.large.as_flattened_mut().first_chunk_mut().ok_or(Error::Flat)?;
-        waveform.render(flux_t)?;
-        transpose(flux_t, &mut self.small);
+        let flux_t = self.large.as_flattened_mut().get_mut(DELAY..).and_then(<[f32]>::first_chunk_mut);
+        waveform.render(flux_t.ok_or(Error::Flat)?)?;
         self.summarise(path, waveform.peak_t())
     }
 
     fn summarise(&mut self, path: Path, known_peak_t: Option<f32>) -> Result<Summary, Error> {
-        let summary = self.backend.run(Summarise { flux_t: &self.small, signal: &mut self.signal, path })?;
+        transpose(&mut self.large, &mut self.small);
+        let summary = self.backend.run(Summarise {
+            flux_t: &self.small,
+            signal: &mut self.signal,
+            spare: &mut self.large,
+            path,
+        })?;
         Ok(Summary { peak_t: known_peak_t.unwrap_or(summary.peak_t), ..summary })
     }
 }
 
-/// Lays the flux out in rows, delayed by as much as all the filters look ahead.
-fn transpose(flux_t: &[f32; SAMPLES], rows: &mut [Row; 32]) {
-    const DELAY: usize = NETWORK_DELAY + WINDOW.len() - 1;
+/// Lays out in rows the flux that starts [`DELAY`] values into `buffer`.
+#[inline(never)]
+fn transpose(buffer: &mut [Row; 48], rows: &mut [Row; 32]) {
+    let (head, tail) = buffer.as_flattened_mut().split_at_mut(SAMPLES);
+    head[..DELAY].copy_from_slice(&tail[..DELAY]);
+    let stretches = head.as_chunks::<32>().0;
     for (first, row) in rows.iter_mut().enumerate() {
-        for (column, value) in row.iter_mut().take(COLUMNS + 1).enumerate() {
-            *value = flux_t[(32 * column + first + SAMPLES - DELAY) % SAMPLES];
+        for (pair, [left, right]) in row.as_chunks_mut::<2>().0.iter_mut().zip(stretches.as_chunks::<2>().0) {
+            let both = u64::from(left[first].to_bits()) | u64::from(right[first].to_bits()) << 32;
+            *pair = [both as u32, (both >> 32) as u32].map(f32::from_bits);
         }
+        wrap::<1>(row);
     }
 }
 
 struct Summarise<'a> {
     flux_t: &'a [Row; 32],
     signal: &'a mut [Row; 32],
+    spare: &'a mut [Row; 48],
     path: Path,
 }
 
@@ -108,16 +122,16 @@ impl Kernel for Summarise<'_> {
 
     #[inline(always)]
     fn run<L: Lanes, const BLOCK: usize>(self, zero: L) -> Self::Output {
-        let Self { flux_t, signal, path } = self;
-        let (span, sum) = span_and_sum(zero, flux_t, 1);
+        let Self { flux_t, signal, spare, path } = self;
+        let (span, sum) = span_and_sum(Block([zero; 2]), flux_t, 1);
         let (peak_t, mean_t) = (span.width() * 0.5, sum / SAMPLES as f32);
         if !(mean_t.is_finite() && peak_t.is_finite()) {
             return Err(Error::NotFinite(Quantity::Flux));
         }
         // One phase reads every fourth sample.
         let step = if path == Path::Fast { 4 } else { 1 };
-        smooth(zero, flux_t, signal, step);
-        let (span, _) = span_and_sum(zero, signal, step);
+        smooth(zero, flux_t, signal, spare.as_flattened_mut(), step);
+        let (span, _) = span_and_sum(Block([zero; 2]), signal, step);
         let smooth_peak_t = span.width() * 0.5;
         if peak_t < 1e-12 || smooth_peak_t < 1e-12 {
             return Err(Error::Flat);
@@ -163,25 +177,43 @@ fn span_and_sum<L: Lanes>(zero: L, rows: &[Row; 32], step: usize) -> (Interval, 
         high.store(&mut highs, column);
         sum.store(&mut sums, column);
     }
-    (Interval::new(reduce(lows, f32::lesser), reduce(highs, f32::greater)), total(sums))
+    (Interval::new(reduce(lows, f32::lesser), reduce(highs, f32::greater)), total(&sums))
 }
 
 /// Applies the window to every `step`th row.
 #[inline(always)]
-fn smooth<L: Lanes>(zero: L, flux_t: &[Row; 32], signal: &mut [Row; 32], step: usize) {
+fn smooth<L: Lanes>(zero: L, flux_t: &[Row; 32], signal: &mut [Row; 32], samples: &mut [f32], step: usize) {
     for column in columns(L::WIDTH) {
-        let mut samples = [zero; 64];
+        // Two columns end to end, so that the window never wraps.
         for (row, flux_t) in flux_t.iter().enumerate() {
-            (samples[row], samples[row + 32]) = (zero.load(flux_t, column), zero.load(flux_t, column + 1));
+            zero.load(flux_t, column).store(samples, row * L::WIDTH);
+            zero.load(flux_t, column + 1).store(samples, (row + 32) * L::WIDTH);
         }
-        for (row, samples) in signal.iter_mut().zip(samples.array_windows::<31>()).step_by(step) {
-            let mut sum = samples[15] * WINDOW[0];
-            for distance in 1..16 {
-                sum = sum + (samples[15 - distance] + samples[15 + distance]) * WINDOW[distance];
+        for first in (0..8).step_by(step) {
+            let Some(samples) = samples.get(first * L::WIDTH..(first + 55) * L::WIDTH) else { return };
+            let mut sums = eighth_rows(zero, samples, 15) * WINDOW[0];
+            // Five taps are few enough for the compiler to unroll.
+            for near in [1, 6, 11] {
+                for distance in near..near + 5 {
+                    let pairs = eighth_rows(zero, samples, 15 - distance) + eighth_rows(zero, samples, 15 + distance);
+                    sums = sums + pairs * WINDOW[distance];
+                }
             }
-            sum.store(row, column);
+            for (index, sum) in sums.0.into_iter().enumerate() {
+                sum.store(&mut signal[first % 8 + 8 * index], column);
+            }
         }
     }
+}
+
+/// Four samples, eight apart, whose sums the processor can overlap.
+#[inline(always)]
+fn eighth_rows<L: Lanes>(zero: L, samples: &[f32], first: usize) -> Block<L, 4> {
+    let mut rows = Block([zero; 4]);
+    for (index, row) in rows.0.iter_mut().enumerate() {
+        *row = zero.load(samples, (first + 8 * index) * L::WIDTH);
+    }
+    rows
 }
 
 /// The means of |s|, s², s³, s⁴, b and b².
@@ -204,7 +236,7 @@ fn moments<L: Lanes>(zero: L, signal: &[Row; 32], step: usize) -> [f32; 6] {
         }
     }
     let mut means = [0.0; 6];
-    for (mean, partial) in means.iter_mut().zip(partial) {
+    for (mean, partial) in means.iter_mut().zip(&partial) {
         *mean = total(partial) * (step as f32 / SAMPLES as f32);
     }
     means

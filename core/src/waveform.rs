@@ -59,7 +59,7 @@ pub fn resample(from: &[f32], to: &mut [f32]) {
                 index -= from.len();
             }
             let [left, right] = [index, index + 1].map(|at| from.get(at).copied().unwrap_or(first));
-            sum += left + (right - left) * (part as f32 * per_part);
+            sum += left + (right - left) * (part as isize as f32 * per_part);
             part += 2 * from.len();
             if part >= parts {
                 (index, part) = (index + 1, part - parts);

@@ -65,12 +65,12 @@ pub fn conditions(model: &Model<Vec<u8>>, b: &[Real], peak_t: Real, point: Opera
     let mean = |term: &dyn Fn(Real, Real) -> Real| {
         sum_over_period(stride, |n| term(slope(b, n), at(b, n))) * (stride as Real / 1024.0)
     };
-    let knee: Real = 0.4 * 0.4 * 0.4 * 0.4;
     let sharpness = mean(&|s, _| s * s);
     let cubed = mean(&|s, _| s * s * s);
     let fourth = mean(&|s, _| (s * s) * (s * s));
-    let at_tips = mean(&|s, b| (s * s) * (b * b));
-    let pause = mean(&|s, _| knee / ((s * s) * (s * s) + knee));
+    let (level, level_squared) = (mean(&|_, b| b), mean(&|_, b| b * b));
+    let quarter_turn = std::f64::consts::FRAC_PI_2 as Real;
+    let unlike_sine = (sharpness / ((level_squared - level * level) * (quarter_turn * quarter_turn)) - 1.0) * 32.0;
 
     let scales = model.info().scales;
     let frequency = point.frequency_hz as Real / scales.frequency_hz as Real;
@@ -81,10 +81,10 @@ pub fn conditions(model: &Model<Vec<u8>>, b: &[Real], peak_t: Real, point: Opera
     vec![
         ln(frequency) * 1.5,
         (point.temperature_c as Real - scales.temperature_c as Real) * 0.04,
-        pause * 4.0 - 0.5,
-        skew * skew * per_square * 0.5 - 0.5,
+        exp(-(unlike_sine * unlike_sine).min(20.0)) - 0.25,
         ln(fourth * per_square * per_square) * 1.5 - 1.0,
-        (at_tips * per_square - 0.31) * 20.0,
+        (skew * skew * per_square + 0.05).sqrt() - 1.0,
+        level_squared * 6.0 - 2.5,
         swing * 4.0 - 1.0,
         ln(swing) * 1.25 + 2.0,
         slew * 0.5 - 0.75,

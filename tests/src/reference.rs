@@ -57,7 +57,7 @@ type Half<'a> = (&'a [Vec<f32>], usize, [isize; 5]);
 fn convolve_and_squash(layer: &Layer, halves: [Half; 2]) -> Vec<Vec<f32>> {
     let mut outputs = vec![Vec::new(); layer.biases.len()];
     for first in (0..128).step_by(4) {
-        let mut products = vec![[0.0; 8]; outputs.len()];
+        let mut products = vec![[-0.0; 8]; outputs.len()];
         for (inputs, start, taps) in halves {
             for (input, x) in inputs.iter().enumerate() {
                 let x = inputs_at_points(std::array::from_fn(|step| x[(first + start + step) % 128]));
@@ -68,8 +68,8 @@ fn convolve_and_squash(layer: &Layer, halves: [Half; 2]) -> Vec<Vec<f32>> {
             }
         }
         for ((output, &bias), p) in outputs.iter_mut().zip(&layer.biases).zip(products) {
-            let mut y = [bias + p[0], bias, bias, bias + p[1]];
-            for (a, plus, minus) in [(1.0, p[2], p[3]), (2.0, p[4], p[5]), (0.5, p[6], p[7])] {
+            let mut y = [p[0], -0.0, -0.0, p[1]];
+            for (a, plus, minus) in [(1.0, p[2] + bias, p[3]), (2.0, p[4], p[5]), (0.5, p[6], p[7])] {
                 let (even, odd) = (plus + minus, plus - minus);
                 y = [y[0] + even, y[1] + odd * a, y[2] + even * (a * a), y[3] + odd * (a * a * a)];
             }

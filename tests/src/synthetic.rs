@@ -6,7 +6,7 @@ use cahr_core::conditions::Scales;
 use cahr_core::format::{self, MAX_FILE_BYTES};
 use cahr_core::network::{ENCODER, FILM, OUTPUT, PARAMETERS, RECONSTRUCTION, RESIDUAL_HIDDEN, RESIDUAL_OUTPUT};
 use cahr_core::range::{Interval, ValidRange};
-use cahr_core::{Info, Model, OperatingPoint, Precision, SAMPLES, Shape, Waveform, waveform};
+use cahr_core::{Info, Model, OperatingPoint, Path, Precision, SAMPLES, Shape, Waveform, Workspace, waveform};
 use fastrand::Rng;
 
 /// A number from `low` to `high`.
@@ -15,7 +15,7 @@ pub fn uniform(rng: &mut Rng, low: f32, high: f32) -> f32 {
 }
 
 /// A number in `span` whose logarithm is uniform.
-pub fn log_uniform(rng: &mut Rng, span: Interval) -> f32 {
+fn log_uniform(rng: &mut Rng, span: Interval) -> f32 {
     libm::expf(uniform(rng, libm::logf(span.min), libm::logf(span.max)))
 }
 
@@ -86,10 +86,19 @@ pub fn shape(rng: &mut Rng, peak_t: f32) -> Shape {
     }
 }
 
-/// A frequency and a temperature inside `range`.
-pub fn point(rng: &mut Rng, range: &ValidRange) -> OperatingPoint {
-    let Interval { min, max } = range.temperature_c;
-    OperatingPoint::new(log_uniform(rng, range.frequency_hz), uniform(rng, min, max))
+/// Draws until a waveform, which `draw` makes for a peak, and an unbiased point lie in the model's valid range.
+pub fn in_range<W: Waveform>(rng: &mut Rng, info: &Info, draw: impl Fn(&mut Rng, f32) -> W) -> (W, OperatingPoint) {
+    let (range, mut workspace) = (&info.range, Workspace::new());
+    let mut draws = (0..10_000).map(|_| {
+        let temperature_c = uniform(rng, range.temperature_c.min, range.temperature_c.max);
+        let point = OperatingPoint::new(log_uniform(rng, range.frequency_hz), temperature_c);
+        let peak_t = log_uniform(rng, range.peak_flux_t);
+        (draw(rng, peak_t), point)
+    });
+    let valid = draws.find(|(waveform, point)| {
+        workspace.load(waveform, Path::Full).is_ok_and(|summary| range.check(&summary, *point).is_ok())
+    });
+    valid.expect("the valid range is not empty")
 }
 
 /// Adds nearly normal white noise of standard deviation `sigma_t`.

@@ -5,7 +5,7 @@
 //! channels there, and interpolated back. The points are taken a pair at a time, which keeps the scratch memory small.
 
 use super::{ENCODER, PARAMETERS, RECONSTRUCTION};
-use crate::lanes::Lanes;
+use crate::lanes::{Block, Lanes};
 use crate::rows::{EMPTY, Row, WIDE, ahead, columns, wrap};
 use crate::weights::Weights;
 
@@ -30,20 +30,43 @@ const CHUNK: usize = 48;
 /// A layer's taps at the two points of a pair, as `[point][group][input][output]`.
 type Taps = [[[f32; CHUNK]; 4]; 2];
 
-/// With memory to spare, the taps of both layers and all four pairs are kept from the first phase to the last.
-const KEPT_TAPS: usize = if WIDE { 8 } else { 1 };
+/// The steps of a convolution: the points 0 and ∞, then each pair.
+const STEPS: usize = 1 + PAIRS.len();
 
-/// Inputs and taps at the current pair of points.
+/// How many steps share one pass over the inputs and outputs. More take more memory, and fewer loads and stores.
+const STEPS_PER_PASS: usize = if WIDE { STEPS } else { 1 };
+
+/// With memory to spare, the taps of both layers and all steps are kept from the first phase to the last.
+const KEPT_TAPS: usize = if WIDE { 2 * STEPS } else { 1 };
+
+/// The products of a pass: twelve channels of sixteen lanes at each point. Those of a single step stay in registers.
+const KEPT_PRODUCTS: usize = if WIDE { 2 * STEPS * 12 * 16 } else { 0 };
+
+/// A layer's inputs at the two points of a step, as `[point][group][input]`.
+type Inputs = [[Row; 12]; 2];
+
+/// Inputs and taps at the points of the current pass.
 #[repr(C)]
 pub(crate) struct Scratch {
-    inputs: [[Row; 12]; 2],
+    inputs: [Inputs; STEPS_PER_PASS],
     taps: [Taps; KEPT_TAPS],
+    products: [f32; KEPT_PRODUCTS],
 }
 
 impl Scratch {
     pub(crate) const fn new() -> Self {
-        Self { inputs: [[EMPTY; 12]; 2], taps: [[[[0.0; CHUNK]; 4]; 2]; KEPT_TAPS] }
+        Self {
+            inputs: [[[EMPTY; 12]; 2]; STEPS_PER_PASS],
+            taps: [[[[0.0; CHUNK]; 4]; 2]; KEPT_TAPS],
+            products: [0.0; KEPT_PRODUCTS],
+        }
     }
+}
+
+/// The pair of a step, or `None` for the points 0 and ∞.
+#[inline(always)]
+fn pair(step: usize) -> Option<&'static Pair> {
+    PAIRS.get(step.wrapping_sub(1))
 }
 
 /// How a layer's nine taps become two groups of five.
@@ -56,7 +79,7 @@ pub(super) trait Filter: Copy {
 
     /// The `part`th chunk of the `[input][output]` weights at one of a group's five taps.
     fn chunk(self, group: usize, tap: usize, part: usize) -> [f32; CHUNK];
-    fn biases(self, first: usize) -> [f32; 4];
+    fn biases<const N: usize>(self, first: usize) -> [f32; N];
 }
 
 /// The encoder. Its taps are half a step apart, so the groups are the even and the odd ones.
@@ -84,7 +107,7 @@ impl Filter for Encoder<'_> {
     }
 
     #[inline(always)]
-    fn biases(self, first: usize) -> [f32; 4] {
+    fn biases<const N: usize>(self, first: usize) -> [f32; N] {
         self.weights.read(ENCODER.bias(first))
     }
 }
@@ -105,7 +128,7 @@ impl Filter for Reconstruction<'_> {
     }
 
     #[inline(always)]
-    fn biases(self, first: usize) -> [f32; 4] {
+    fn biases<const N: usize>(self, first: usize) -> [f32; N] {
         self.0.read(RECONSTRUCTION.bias(first))
     }
 }
@@ -120,45 +143,77 @@ pub(super) fn convolve<L: Lanes, const BLOCK: usize, F: Filter>(
     outputs: &mut [Row],
     scratch: &mut Scratch,
 ) {
-    for step in 0..=PAIRS.len() {
-        // The first step is the points 0 and ∞.
-        let pair = PAIRS.get(step.wrapping_sub(1));
-        let taps = &mut scratch.taps[(4 * F::INDEX + step) % KEPT_TAPS];
+    for pass in 0..STEPS / STEPS_PER_PASS {
+        let first = pass * STEPS_PER_PASS;
         if first_phase || KEPT_TAPS == 1 {
-            evaluate_taps(filter, pair, taps);
+            evaluate_taps(filter, first, &mut scratch.taps[slot::<F>(first)..][..STEPS_PER_PASS]);
         }
-        evaluate_inputs::<L, F>(zero, pair, inputs.as_chunks().0, &mut scratch.inputs);
-        for (block, outputs) in outputs.as_chunks_mut::<16>().0.iter_mut().take(F::OUTPUTS / 4).enumerate() {
-            for column in columns(BLOCK * L::WIDTH) {
+        evaluate_inputs::<L, F>(zero, first, inputs.as_chunks().0, &mut scratch.inputs);
+        // Without a block of vectors, it takes every output channel to have enough sums in flight.
+        match (BLOCK, F::OUTPUTS) {
+            (1, 12) => combine::<L, F, 12>(zero, filter, first, scratch, outputs),
+            (1, 8) => combine::<L, F, 8>(zero, filter, first, scratch, outputs),
+            _ => combine::<_, F, 4>(Block([zero; BLOCK]), filter, first, scratch, outputs),
+        }
+    }
+}
+
+/// Where a step's taps are kept.
+#[inline(always)]
+fn slot<F: Filter>(step: usize) -> usize {
+    (STEPS * F::INDEX + step) % KEPT_TAPS
+}
+
+/// Multiplies at the points of a pass and interpolates, `N` output channels at a time.
+#[inline(always)]
+fn combine<L: Lanes, F: Filter, const N: usize>(
+    zero: L,
+    filter: F,
+    first: usize,
+    scratch: &mut Scratch,
+    outputs: &mut [Row],
+) {
+    let blocks = outputs.as_chunks_mut::<4>().0.as_chunks_mut::<N>().0;
+    let products = if WIDE { &mut scratch.products[..] } else { &mut [0.0; 2 * 4 * 4] };
+    for (block, outputs) in blocks.iter_mut().take(F::OUTPUTS / N).enumerate() {
+        for column in columns(L::WIDTH) {
+            let taps = scratch.taps[slot::<F>(first)..].as_flattened();
+            let points = products.chunks_exact_mut(N * L::WIDTH).zip(scratch.inputs.as_flattened()).zip(taps);
+            for (point, ((products, inputs), taps)) in points.enumerate() {
                 // At the point 0, the second group's tap is its zero.
-                let groups = if pair.is_some() { 2 } else { 1 };
-                let at = [
-                    multiply::<L, BLOCK, F>(zero, &scratch.inputs[0], &taps[0], groups, block, column),
-                    multiply::<L, BLOCK, F>(zero, &scratch.inputs[1], &taps[1], 2, block, column),
-                ];
-                match pair {
-                    None => start(zero, filter.biases(4 * block), &at, outputs, column),
-                    Some(pair) => accumulate(zero, pair.a, &at, outputs, column),
+                let terms = if first + point == 0 { F::INPUTS } else { 2 * F::INPUTS };
+                // Adding to −0 changes nothing, so the compiler drops the first addition.
+                let mut sums = [zero.splat(-0.0); N];
+                add_terms::<L, F, N>(&mut sums, inputs, taps.as_flattened(), 0, N * block, column);
+                for four in 1..terms / 4 {
+                    add_terms::<L, F, N>(&mut sums, inputs, taps.as_flattened(), 4 * four, N * block, column);
                 }
+                Block(sums).store(products, 0);
             }
+            interpolate(zero, first, filter.biases(N * block), products, outputs, column);
         }
     }
 }
 
 #[inline(always)]
-fn evaluate_taps<F: Filter>(filter: F, pair: Option<&Pair>, [plus, minus]: &mut Taps) {
+fn evaluate_taps<F: Filter>(filter: F, first: usize, steps: &mut [Taps]) {
     let parts = F::INPUTS * F::OUTPUTS / CHUNK;
-    for (index, (plus, minus)) in plus.iter_mut().zip(minus).take(2 * parts).enumerate() {
-        let (group, part) = (index / parts, index % parts);
-        *plus = if group == 0 { filter.chunk(0, 0, part) } else { [0.0; CHUNK] };
-        *minus = filter.chunk(group, 4, part);
-        let Some(&Pair { a, scale, .. }) = pair else { continue };
-        let (second, third, fourth) =
-            (filter.chunk(group, 1, part), filter.chunk(group, 2, part), filter.chunk(group, 3, part));
-        for at in 0..CHUNK {
-            let even = (plus[at] + (third[at] + minus[at] * (a * a)) * (a * a)) * scale;
-            let odd = (second[at] + fourth[at] * (a * a)) * (a * scale);
-            (plus[at], minus[at]) = (even + odd, even - odd);
+    for chunk in 0..2 * parts {
+        let (group, part) = (chunk / parts, chunk % parts);
+        let w0 = if group == 0 { filter.chunk(0, 0, part) } else { [0.0; CHUNK] };
+        let w4 = filter.chunk(group, 4, part);
+        let (w1, w2, w3) = (filter.chunk(group, 1, part), filter.chunk(group, 2, part), filter.chunk(group, 3, part));
+        for (index, [plus, minus]) in steps.iter_mut().enumerate() {
+            let (plus, minus) = (&mut plus[chunk], &mut minus[chunk]);
+            let Some(&Pair { a, scale, .. }) = pair(first + index) else {
+                (*plus, *minus) = (w0, w4);
+                continue;
+            };
+            for at in 0..CHUNK {
+                let even = (w0[at] + (w2[at] + w4[at] * (a * a)) * (a * a)) * scale;
+                let odd = (w1[at] + w3[at] * (a * a)) * (a * scale);
+                (plus[at], minus[at]) = (even + odd, even - odd);
+            }
         }
     }
 }
@@ -166,100 +221,92 @@ fn evaluate_taps<F: Filter>(filter: F, pair: Option<&Pair>, [plus, minus]: &mut 
 #[inline(always)]
 fn evaluate_inputs<L: Lanes, F: Filter>(
     zero: L,
-    pair: Option<&Pair>,
+    first: usize,
     inputs: &[[Row; 4]],
-    [plus, minus]: &mut [[Row; 12]; 2],
+    steps: &mut [Inputs; STEPS_PER_PASS],
 ) {
-    for ((rows, plus), minus) in inputs.iter().zip(plus).zip(minus) {
+    for (input, rows) in inputs.iter().take(12).enumerate() {
         for column in columns(L::WIDTH) {
             let mut d = [zero; 8];
             for (step, value) in d.iter_mut().enumerate() {
                 *value = ahead(zero, rows, step, column);
             }
-            let (first, second) = match pair {
-                None => (d[0] - d[6] + (d[4] - d[2]) * 5.25, d[7] - d[1] + (d[3] - d[5]) * 5.25),
-                Some(&Pair { a, others_sum, others_product, .. }) => {
-                    let even = d[6] - d[4] * others_sum + d[2] * others_product;
-                    let odd = (d[5] - d[3] * others_sum + d[1] * others_product) * a;
-                    (even + odd, even - odd)
+            for (index, points) in steps.iter_mut().enumerate() {
+                let values = match pair(first + index) {
+                    None => [d[0] - d[6] + (d[4] - d[2]) * 5.25, d[7] - d[1] + (d[3] - d[5]) * 5.25],
+                    Some(&Pair { a, others_sum, others_product, .. }) => {
+                        let even = d[6] - d[4] * others_sum + d[2] * others_product;
+                        let odd = (d[5] - d[3] * others_sum + d[1] * others_product) * a;
+                        [even + odd, even - odd]
+                    }
+                };
+                for (point, value) in points.iter_mut().zip(values) {
+                    value.store(&mut point[input], column);
                 }
-            };
-            first.store(plus, column);
-            second.store(minus, column);
+            }
         }
         if F::SHARED_INPUTS {
-            wrap::<1>(plus);
-            wrap::<1>(minus);
+            for point in steps.as_flattened_mut() {
+                wrap::<1>(&mut point[input]);
+            }
         }
     }
 }
 
-/// Four output channels at one point: the sum over groups, then channels, of input times tap.
+/// Adds four terms of input times tap to `N` output channels. The terms count through the groups, then the inputs.
 #[inline(always)]
-fn multiply<L: Lanes, const BLOCK: usize, F: Filter>(
-    zero: L,
+fn add_terms<L: Lanes, F: Filter, const N: usize>(
+    sums: &mut [L; N],
     inputs: &[Row; 12],
-    taps: &[[f32; CHUNK]; 4],
-    groups: usize,
-    block: usize,
+    taps: &[f32],
+    first_term: usize,
+    first_output: usize,
     column: usize,
-) -> [[L; BLOCK]; 4] {
-    let taps = taps.as_flattened();
-    let mut sums = [[zero; BLOCK]; 4];
-    for group in 0..groups {
-        let (first_row, column) = if F::SHARED_INPUTS { (0, column + group) } else { (group * F::INPUTS, column) };
-        for input in 0..F::INPUTS {
-            let mut values = [zero; BLOCK];
-            for (vector, value) in values.iter_mut().enumerate() {
-                *value = zero.load(&inputs[first_row + input], column + vector * L::WIDTH);
+) {
+    let shifted = F::SHARED_INPUTS && first_term >= F::INPUTS;
+    let (first_row, column) = if shifted { (first_term - F::INPUTS, column + 1) } else { (first_term, column) };
+    let taps = taps.get(first_term * F::OUTPUTS + first_output..).and_then(|taps| taps.get(..3 * F::OUTPUTS + N));
+    let (Some(rows), Some(taps)) = (inputs.get(first_row..first_row + 4), taps) else { return };
+    for (term, row) in rows.iter().enumerate() {
+        let value = sums[0].splat(0.0).load(row, column);
+        for (output, sum) in sums.iter_mut().enumerate() {
+            *sum = *sum + value * taps[term * F::OUTPUTS + output];
+        }
+    }
+}
+
+/// Of each four outputs, the first takes the product at 0 and the last that at ∞. The `i`th takes the products at ±`a`
+/// times (±`a`)ⁱ, so a bias that is added at the point 1 reaches them all.
+#[inline(always)]
+fn interpolate<L: Lanes, const N: usize>(
+    zero: L,
+    first: usize,
+    biases: [f32; N],
+    products: &[f32],
+    outputs: &mut [[Row; 4]; N],
+    column: usize,
+) {
+    for (output, rows) in outputs.iter_mut().enumerate() {
+        let mut y = [zero.splat(-0.0); 4];
+        if first > 0 {
+            for (y, row) in y.iter_mut().zip(&*rows) {
+                *y = zero.load(row, column);
             }
-            for (output, sums) in sums.iter_mut().enumerate() {
-                let tap = 0.0.load(taps, (group * F::INPUTS + input) * F::OUTPUTS + 4 * block + output);
-                for (sum, value) in sums.iter_mut().zip(values) {
-                    *sum = *sum + value * tap;
+        }
+        for index in 0..STEPS_PER_PASS {
+            let plus = zero.load(products, (2 * index * N + output) * L::WIDTH);
+            let minus = zero.load(products, ((2 * index + 1) * N + output) * L::WIDTH);
+            y = match pair(first + index) {
+                None => [y[0] + plus, y[1], y[2], y[3] + minus],
+                Some(&Pair { a, .. }) => {
+                    let plus = if first + index == 1 { plus + biases[output] } else { plus };
+                    let (even, odd) = (plus + minus, plus - minus);
+                    [y[0] + even, y[1] + odd * a, y[2] + even * (a * a), y[3] + odd * (a * a * a)]
                 }
-            }
+            };
         }
-    }
-    sums
-}
-
-/// Sets the outputs to the bias, plus the products at 0 in the first of each four steps and at ∞ in the last.
-#[inline(always)]
-fn start<L: Lanes, const BLOCK: usize>(
-    zero: L,
-    biases: [f32; 4],
-    [at_zero, at_infinity]: &[[[L; BLOCK]; 4]; 2],
-    outputs: &mut [Row; 16],
-    column: usize,
-) {
-    for (output, rows) in outputs.as_chunks_mut::<4>().0.iter_mut().enumerate() {
-        let bias = zero.splat(biases[output]);
-        for vector in 0..BLOCK {
-            let steps = [bias + at_zero[output][vector], bias, bias, bias + at_infinity[output][vector]];
-            for (row, value) in rows.iter_mut().zip(steps) {
-                value.store(row, column + vector * L::WIDTH);
-            }
-        }
-    }
-}
-
-/// Adds the products at ±`a`, times (±`a`)ⁱ, to the `i`th of each four steps.
-#[inline(always)]
-fn accumulate<L: Lanes, const BLOCK: usize>(
-    zero: L,
-    a: f32,
-    [plus, minus]: &[[[L; BLOCK]; 4]; 2],
-    outputs: &mut [Row; 16],
-    column: usize,
-) {
-    for (output, rows) in outputs.as_chunks_mut::<4>().0.iter_mut().enumerate() {
-        for vector in 0..BLOCK {
-            let (plus, minus) = (plus[output][vector], minus[output][vector]);
-            let (even, odd, column) = (plus + minus, plus - minus, column + vector * L::WIDTH);
-            for (row, value) in rows.iter_mut().zip([even, odd * a, even * (a * a), odd * (a * a * a)]) {
-                (zero.load(row, column) + value).store(row, column);
-            }
+        for (y, row) in y.iter().zip(rows) {
+            y.store(row, column);
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::{FILM, Network, OUTPUT, Trace, features, fir};
 use crate::Workspace;
 use crate::conditions::Conditions;
-use crate::lanes::{Kernel, Lanes};
+use crate::lanes::{Block, Kernel, Lanes};
 use crate::math::tanh;
 use crate::rows::{COLUMNS, PADDING, Row, ahead, columns, total, wrap};
 use crate::signal::NETWORK_DELAY;
@@ -39,20 +39,25 @@ impl Kernel for Phases<'_> {
         for phase in 0..self.phases {
             features::compute(zero, signal, phase, small);
             fir::convolve::<L, BLOCK, _>(zero, encoder, phase == 0, small, large, scratch);
-            if let Some(trace) = &mut self.trace {
+            let mut encoded = self.trace.as_mut().map(|trace| {
                 (trace.film, trace.features) = (film, *small);
-                activate::<L, 0>(zero, large, Some(&mut trace.encoded), None);
+                trace.encoded.as_chunks_mut::<4>().0.iter_mut()
+            });
+            for ((rows, gain), offset) in large.as_chunks_mut::<4>().0.iter_mut().zip(gains).zip(offsets) {
+                activate::<L, 1>(zero, rows, encoded.as_mut().and_then(Iterator::next), Some((gain, offset)));
             }
-            activate::<L, 1>(zero, large, None, Some((&gains, &offsets)));
             fir::convolve::<L, BLOCK, _>(zero, fir::Reconstruction(weights), phase == 0, large, small, scratch);
-            activate::<L, PADDING>(zero, small, None, None);
+            for rows in small.as_chunks_mut::<4>().0 {
+                activate::<L, PADDING>(zero, rows, None, None);
+            }
 
             // The encoder's channels are spent, so their rows take the output and the change of flux.
             if let Some(trace) = &mut self.trace {
                 (trace.modulated, trace.reconstructed) = (*large, *small);
             }
             let [field, flux_change, ..] = large.as_chunks_mut::<4>().0 else { break };
-            for column in columns(L::WIDTH) {
+            let zero = Block([zero; 2]);
+            for column in columns(2 * L::WIDTH) {
                 let mut area = zero.load(&areas, column);
                 for (step, h) in output(zero, &output_weights, small, column).into_iter().enumerate() {
                     let at = NETWORK_DELAY + phase % crate::PHASES + 8 * step;
@@ -69,30 +74,39 @@ impl Kernel for Phases<'_> {
             }
             write_field(field, phase, self.phases, self.field_a_per_m);
         }
-        total(areas) * (0.5 / self.phases as f32)
+        total(&areas) * (0.5 / self.phases as f32)
     }
 }
 
-/// Applies tanh, and FiLM's gains and offsets if given, in place or into a `copy`. Pads `PAD` columns.
+/// Applies tanh to a channel, keeps a `copy` if asked, and applies FiLM's gain and offset if given. Pads `PAD` columns.
 #[inline(always)]
 fn activate<L: Lanes, const PAD: usize>(
     zero: L,
-    rows: &mut [Row],
-    mut copy: Option<&mut [Row; 48]>,
-    film: Option<(&[f32; 12], &[f32; 12])>,
+    rows: &mut [Row; 4],
+    mut copy: Option<&mut [Row; 4]>,
+    film: Option<(f32, f32)>,
 ) {
-    for (index, row) in rows.iter_mut().enumerate() {
-        for column in columns(L::WIDTH) {
-            let mut value = tanh(zero.load(row, column));
-            if let Some((gains, offsets)) = film {
-                value = value * gains[index / 4 % 12] + offsets[index / 4 % 12];
-            }
-            match &mut copy {
-                Some(copy) => value.store(&mut copy[index % 48], column),
-                None => value.store(row, column),
-            }
+    for column in columns(L::WIDTH) {
+        let mut values = Block([zero; 4]);
+        for (value, row) in values.0.iter_mut().zip(&*rows) {
+            *value = zero.load(row, column);
         }
-        wrap::<PAD>(row);
+        values = tanh(values);
+        if let Some(copy) = &mut copy {
+            store_steps(values, copy, column);
+        }
+        if let Some((gain, offset)) = film {
+            values = values * gain + offset;
+        }
+        store_steps(values, rows, column);
+    }
+    rows.iter_mut().for_each(wrap::<PAD>);
+}
+
+#[inline(always)]
+fn store_steps<L: Lanes>(values: Block<L, 4>, rows: &mut [Row; 4], column: usize) {
+    for (value, row) in values.0.into_iter().zip(rows) {
+        value.store(row, column);
     }
 }
 

@@ -1,13 +1,27 @@
 //! `cahr-core` against its references, its vectors, its file format and the physics.
 
+mod format;
 mod parity;
+mod physics;
+mod refusals;
 mod vectors;
 
-use cahr_core::{Error, Model, OperatingPoint, Options, Path, Prediction, Waveform, Workspace};
+use cahr_core::format::MAX_FILE_BYTES;
+use cahr_core::{Error, Model, OperatingPoint, Options, Path, Precision, Prediction, Waveform, Workspace, materials};
 
 type Owned = Model<Vec<u8>>;
 
 const PATHS: [Path; 2] = [Path::Full, Path::Fast];
+
+fn built_in() -> Vec<Owned> {
+    assert_eq!(materials::ALL.len(), 15);
+    materials::ALL.iter().map(|material| material.load().unwrap().into_storage()).collect()
+}
+
+/// The same model, saved at `precision` and loaded again.
+fn reloaded(model: &Owned, precision: Precision) -> Owned {
+    Model::from_bytes(model.encode(precision, &mut [0; MAX_FILE_BYTES]).unwrap().to_vec()).unwrap()
+}
 
 /// The prediction and H, in or out of range.
 fn predict_with_field(

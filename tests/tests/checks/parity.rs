@@ -1,16 +1,13 @@
 //! Every back end gives the `f32` reference's bits, and stays close to the `f64` pass.
 
-use crate::{Owned, PATHS, predict_with_field};
-use cahr_core::range::Interval;
-use cahr_core::{Backend, OperatingPoint, Options, Precision, SAMPLES, Shape, Workspace};
+use crate::{Owned, PATHS, built_in, predict_with_field, reloaded};
+use cahr_core::network::{Network, Trace};
+use cahr_core::rows::COLUMNS;
+use cahr_core::weights::Weights;
+use cahr_core::{Backend, OperatingPoint, Options, Path, Precision, SAMPLES, Shape, Workspace};
 use cahr_tests::synthetic::{self, render};
 use cahr_tests::{exact, reference};
 use fastrand::Rng;
-
-/// The largest relative error of the loss and its band against `f64`.
-const LOSS_BOUND: f64 = 1e-3;
-/// The largest error of a sample of H against `f64`, as a share of H's peak.
-const FIELD_BOUND: f64 = 1e-3;
 
 type Input = ([f32; SAMPLES], OperatingPoint);
 
@@ -30,9 +27,8 @@ fn random_inputs(model: &Owned, count: u64) -> impl Iterator<Item = Input> {
     (0..count).map(move |index| {
         let rng = &mut Rng::with_seed(seed + index);
         let limit = info.bias.filter(|_| index % 2 == 1).map_or(0.0, |bias| bias.max_a_per_m);
-        let point = synthetic::point(rng, &info.range).with_bias(synthetic::uniform(rng, -limit, limit));
-        let peak_t = synthetic::log_uniform(rng, Interval::new(0.02, 0.12));
-        (synthetic::capture(rng, peak_t), point)
+        let (flux_t, point) = synthetic::in_range(rng, info, synthetic::capture);
+        (flux_t, point.with_bias(synthetic::uniform(rng, -limit, limit)))
     })
 }
 
@@ -84,7 +80,8 @@ fn assert_same_bits(model: &Owned, inputs: impl Iterator<Item = Input>) {
     }
 }
 
-fn assert_close_to_exact(models: &[Owned], count: u64) {
+/// `bound` holds for the loss and its band as a relative error, and for each sample of H as a share of its peak.
+fn assert_close_to_exact(models: &[Owned], count: u64, bound: f64) {
     let (mut workspace, mut loss_error, mut field_error) = (Workspace::new(), 0.0, 0.0);
     for model in models {
         for ((flux_t, point), path) in random_inputs(model, count).flat_map(|input| PATHS.map(|path| (input, path))) {
@@ -105,7 +102,7 @@ fn assert_close_to_exact(models: &[Owned], count: u64) {
         }
     }
     println!("largest errors: loss {loss_error:.1e}, H {field_error:.1e}");
-    assert!(loss_error < LOSS_BOUND && field_error < FIELD_BOUND);
+    assert!(loss_error < bound && field_error < bound);
 }
 
 #[test]
@@ -132,6 +129,40 @@ fn edge_cases_give_the_reference_bits() {
 }
 
 #[test]
+fn built_in_models_give_the_reference_bits_at_both_precisions() {
+    for model in built_in() {
+        assert_same_bits(&model, random_inputs(&model, 2));
+        assert_same_bits(&reloaded(&model, Precision::F16), random_inputs(&model, 1));
+    }
+}
+
+#[test]
+fn a_trace_for_training_records_the_pass_without_changing_it() {
+    let [model, ..] = synthetic_models();
+    let (info, stored) = (model.info(), model.weights().map(f32::to_le_bytes));
+    let network = Network { weights: Weights::F32(&stored), alpha: info.alpha, scales: &info.scales };
+    let (flux_t, point) = random_inputs(&model, 1).next().unwrap();
+    let expected = reference::predict(&model, &flux_t, point, Path::Fast);
+    for mut workspace in Backend::available().map(Workspace::with_backend) {
+        let (summary, mut field, mut trace) =
+            (workspace.load(&flux_t, Path::Fast).unwrap(), [0.0; 128], Trace::default());
+        let conditions = info.scales.conditions(&summary, point);
+        let output =
+            network.forward(&mut workspace, &summary, &conditions, point.frequency_hz, &mut field, Some(&mut trace));
+        assert_eq!((libm::expf(output.ln_loss), &field[..]), (expected.loss_w_per_m3, &expected.field_a_per_m[..]));
+        for (row, column) in (4..48).flat_map(|row| (0..COLUMNS).map(move |column| (row, column))) {
+            let (gain, offset) = (1.0 + info.alpha * trace.film[row / 4 - 1], trace.film[row / 4 + 10]);
+            assert_eq!(trace.modulated[row][column], trace.encoded[row][column] * gain + offset);
+        }
+    }
+}
+
+#[test]
+fn built_in_models_stay_close_to_f64() {
+    assert_close_to_exact(&built_in(), 4, 5e-3);
+}
+
+#[test]
 fn synthetic_models_stay_close_to_f64() {
-    assert_close_to_exact(&synthetic_models(), 6);
+    assert_close_to_exact(&synthetic_models(), 6, 3e-4);
 }
