@@ -1,12 +1,15 @@
 //! One design question, and its answer for a material.
 
 use crate::error::positive;
-use crate::{Bias, Cooling, Drive, Error, Result};
+use crate::{Bias, Cooling, Drive, Error, Result, Unit};
 use cahr_core::range::Interval;
 use cahr_core::{Info, Model, Options, Prediction, Workspace};
 
 /// Where an extrapolated thermal balance is looked for. Power ferrites reach their Curie points not far above.
 const EXTRAPOLATED_C: Interval = Interval::new(-55.0, 180.0);
+
+/// Five tonnes of ferrite. A larger number is in another unit.
+const MAX_VOLUME_M3: f64 = 1.0;
 
 /// What sets the core's temperature.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -49,11 +52,20 @@ pub struct Answer {
 }
 
 impl Answer {
-    /// The loss and the two ends of its band in watts, if the case has a volume.
-    pub fn watts(&self) -> Option<[f64; 3]> {
+    /// The loss and the two ends of its band, per volume.
+    pub fn watts_per_m3(&self) -> [f64; 3] {
         let Prediction { loss_w_per_m3, loss_low_w_per_m3, loss_high_w_per_m3, .. } = self.prediction;
-        let volume_m3 = self.volume_m3?;
-        Some([loss_w_per_m3, loss_low_w_per_m3, loss_high_w_per_m3].map(|loss| f64::from(loss) * volume_m3))
+        [loss_w_per_m3, loss_low_w_per_m3, loss_high_w_per_m3].map(f64::from)
+    }
+
+    /// The same in watts, if the case has a volume.
+    pub fn watts(&self) -> Option<[f64; 3]> {
+        self.volume_m3.map(|volume_m3| self.watts_per_m3().map(|loss| loss * volume_m3))
+    }
+
+    /// The same in watts if the case has a volume, and otherwise per volume.
+    pub fn loss(&self) -> (Unit, [f64; 3]) {
+        self.watts().map_or((Unit::WattPerCubicMetre, self.watts_per_m3()), |watts| (Unit::Watt, watts))
     }
 }
 
@@ -72,7 +84,7 @@ impl Case {
         options: Options,
     ) -> Result<Answer> {
         let info = model.info();
-        let volume_m3 = self.volume_m3.map(|volume_m3| positive("volume", volume_m3)).transpose()?;
+        let volume_m3 = self.volume_m3.map(checked_volume_m3).transpose()?;
         let bias = self.bias.map_or_else(|| self.drive.inherent_bias(), Ok)?;
         let (bias_a_per_m, permeability) =
             bias.field_a_per_m(self.permeability.or(info.permeability.map(f64::from)))?;
@@ -87,6 +99,15 @@ impl Case {
         };
         Ok(Answer { prediction: predict(temperature_c)?, temperature_c, permeability, volume_m3 })
     }
+}
+
+fn checked_volume_m3(volume_m3: f64) -> Result<f64> {
+    if positive("volume", volume_m3)? > MAX_VOLUME_M3 {
+        let cause =
+            format!("the volume is {volume_m3} m³, above the limit of {MAX_VOLUME_M3} m³; it looks like cm³ or mm³");
+        return Err(Error::Input(cause));
+    }
+    Ok(volume_m3)
 }
 
 fn valid_c(info: &Info, biased: bool) -> Interval {

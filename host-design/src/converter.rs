@@ -32,6 +32,20 @@ pub enum Topology {
     },
 }
 
+impl Topology {
+    /// Its name for people.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Buck => "buck converter",
+            Self::Boost => "boost converter",
+            Self::Flyback => "flyback converter",
+            Self::Forward { .. } => "forward converter",
+            Self::FullBridge => "full bridge",
+            Self::DualActiveBridge { .. } => "dual active bridge",
+        }
+    }
+}
+
 /// A converter's operating point.
 ///
 /// A buck, boost or flyback conducts continuously given the output voltage or the duty. Given both, it conducts

@@ -2,6 +2,7 @@
 
 use crate::Unit;
 use cahr_core::{Quantity, Violation};
+use std::mem::discriminant;
 
 /// A result with this crate's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -49,6 +50,18 @@ pub enum Error {
 }
 
 impl Error {
+    /// Equal for errors that differ only in their numbers.
+    pub(crate) fn kind(&self) -> impl PartialEq + use<> {
+        let of_model = match self {
+            Self::Model(error @ cahr_core::Error::OutOfRange(found)) => {
+                Some((discriminant(error), Some(found.quantity)))
+            }
+            Self::Model(error) => Some((discriminant(error), None)),
+            _ => None,
+        };
+        (discriminant(self), of_model)
+    }
+
     /// Whether no other material would do better.
     pub(crate) fn is_about_the_question(&self) -> bool {
         use cahr_core::Error::{DcOffset, Flat, Imbalance, Invalid, NotFinite};

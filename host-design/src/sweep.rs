@@ -105,7 +105,31 @@ pub struct Sweep {
     pub answers: Vec<Result<Answer>>,
 }
 
+/// Points of a sweep that were refused for the same kind of reason.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Refusal<'a> {
+    /// How many there are.
+    pub points: usize,
+    /// The index of the first.
+    pub first: usize,
+    /// Why the first was refused.
+    pub cause: &'a Error,
+}
+
 impl Sweep {
+    /// One entry for each kind of refusal, in order of first appearance.
+    pub fn refusals(&self) -> Vec<Refusal<'_>> {
+        let mut refusals: Vec<Refusal> = Vec::new();
+        for (first, answer) in self.answers.iter().enumerate() {
+            let Err(cause) = answer else { continue };
+            match refusals.iter_mut().find(|refusal| refusal.cause.kind() == cause.kind()) {
+                Some(refusal) => refusal.points += 1,
+                None => refusals.push(Refusal { points: 1, first, cause }),
+            }
+        }
+        refusals
+    }
+
     /// The value of each axis at the point of this index.
     pub fn coordinates(&self, index: usize) -> impl Iterator<Item = (Variable, f64)> {
         coordinates(&self.axes, index)

@@ -6,7 +6,7 @@ use super::panel::{LABEL_SIZE, Panel};
 use super::{Figure, HEADING};
 use crate::rank::Ranking;
 use crate::units::significant;
-use crate::{Answer, Loop, Unit};
+use crate::{Loop, Unit};
 
 const ALL: [f32; 2] = [0.0, 1.0];
 
@@ -33,13 +33,6 @@ pub fn hysteresis(title: &str, subtitle: &str, period: &Loop) -> Figure {
     figure
 }
 
-/// The name and unit of a loss axis, and an answer's loss and band on it: in watts where there is a volume.
-pub(super) fn loss_scale(answer: &Answer) -> (Unit, [f64; 3]) {
-    let at = answer.prediction;
-    let per_volume = [at.loss_w_per_m3, at.loss_low_w_per_m3, at.loss_high_w_per_m3].map(f64::from);
-    answer.watts().map_or((Unit::WattPerCubicMetre, per_volume), |watts| (Unit::Watt, watts))
-}
-
 /// A bar and a band for each ranked material. The refused ones are named underneath.
 pub fn ranking(title: &str, subtitle: &str, ranking: &Ranking) -> Figure {
     let note_height = if ranking.refused.is_empty() { 0.0 } else { 24.0 };
@@ -48,15 +41,15 @@ pub fn ranking(title: &str, subtitle: &str, ranking: &Ranking) -> Figure {
     frame.bottom -= note_height;
     // The best is drawn last, at the top.
     let rows = || ranking.ranked.iter().rev();
-    let unit = rows().next().map_or(Unit::WattPerCubicMetre, |(_, answer)| loss_scale(answer).0);
-    let room_for_labels = rows().map(|(_, answer)| 1.3 * loss_scale(answer).1[2]);
+    let unit = rows().next().map_or(Unit::WattPerCubicMetre, |(_, answer)| answer.loss().0);
+    let room_for_labels = rows().map(|(_, answer)| 1.3 * answer.loss().1[2]);
     let x = Axis::linear("core loss with its 95 % band", unit, room_for_labels.chain([0.0]));
     let y = Axis::named("", rows().map(|(name, _)| name.clone()).collect());
     let longest = rows().map(|(name, _)| name.chars().count()).max().unwrap_or(0);
     frame.left += 7.5 * longest.saturating_sub(8) as f32;
     let mut panel = Panel::new(&mut figure, frame, x, y);
     for (row, (_, answer)) in rows().enumerate() {
-        let (row, [loss, low, high]) = (row as f64, loss_scale(answer).1);
+        let (row, [loss, low, high]) = (row as f64, answer.loss().1);
         let (opacity, note) = if answer.prediction.extrapolated { (80, ", extrapolated") } else { (200, "") };
         panel.bar((0.0, row - 0.32), (loss, row + 0.32), faded(SERIES[0], opacity));
         let whisker = [(low, -0.15), (low, 0.15), (low, 0.0), (high, 0.0), (high, 0.15), (high, -0.15)];
@@ -84,19 +77,19 @@ pub struct Slices {
     pub name: String,
     /// Its unit.
     pub unit: Unit,
-    /// For each part: its least and greatest value, and its mean and p95 relative error.
+    /// For each part: its least and greatest value, and its mean and p95 error in per cent.
     pub parts: Vec<([f64; 2], [f64; 2])>,
 }
 
-/// The distribution of signed relative errors, and the error in slices of the data.
-pub fn errors(title: &str, subtitle: &str, relative_errors: &[f64], slices: &[Slices]) -> Figure {
+/// The distribution of signed errors, and the error in slices of the data.
+pub fn errors(title: &str, subtitle: &str, errors_percent: &[f64], slices: &[Slices]) -> Figure {
     const BINS: usize = 61;
     let rows = 1 + slices.len().div_ceil(2);
     let (mut figure, frame) = Figure::new(title, subtitle, HEADING + 225.0 * rows as f32);
     let row = |index: usize| [index as f32 / rows as f32, (index + 1) as f32 / rows as f32];
 
     // A few outliers would squeeze all the rest into one bar, so the two end bars gather them.
-    let percent = || relative_errors.iter().filter(|error| error.is_finite()).map(|error| 100.0 * error);
+    let percent = || errors_percent.iter().filter(|error| error.is_finite()).copied();
     let mut sizes: Vec<f64> = percent().map(f64::abs).collect();
     let rank = sizes.len() * 995 / 1000;
     let reach = if sizes.is_empty() { 1.0 } else { sizes.select_nth_unstable_by(rank, f64::total_cmp).1.max(0.1) };
@@ -115,7 +108,7 @@ pub fn errors(title: &str, subtitle: &str, relative_errors: &[f64], slices: &[Sl
         panel.bar((left + 0.05 * width, 0.0), (left + 0.95 * width, count), SERIES[0]);
     }
 
-    let worst = slices.iter().flat_map(|slices| &slices.parts).map(|(_, [mean, p95])| 100.0 * mean.max(*p95));
+    let worst = slices.iter().flat_map(|slices| &slices.parts).map(|(_, [mean, p95])| mean.max(*p95));
     let y = Axis::linear("error (%)", Unit::Plain, worst.chain([0.0])).padded();
     for (index, Slices { name, unit, parts }) in slices.iter().enumerate() {
         let (scale, prefix) = unit.prefix_for(parts.last().map_or(0.0, |(span, _)| span[0]));
@@ -127,8 +120,8 @@ pub fn errors(title: &str, subtitle: &str, relative_errors: &[f64], slices: &[Sl
         let across = if index % 2 == 0 { [0.0, 0.46] } else { [0.46, 0.92] };
         let mut panel = Panel::new(&mut figure, frame.part(across, row(1 + index / 2)), x, y.clone());
         for (place, (_, [mean, p95])) in parts.iter().enumerate() {
-            panel.bar((place as f64 - 0.34, 0.0), (place as f64 - 0.02, 100.0 * mean), SERIES[0]);
-            panel.bar((place as f64 + 0.02, 0.0), (place as f64 + 0.34, 100.0 * p95), SERIES[1]);
+            panel.bar((place as f64 - 0.34, 0.0), (place as f64 - 0.02, *mean), SERIES[0]);
+            panel.bar((place as f64 + 0.02, 0.0), (place as f64 + 0.34, *p95), SERIES[1]);
         }
         if index == 1.min(slices.len() - 1) {
             panel.legend([("mean".to_owned(), SERIES[0]), ("p95".to_owned(), SERIES[1])]);
@@ -142,16 +135,14 @@ fn rounded(value: f64) -> String {
     significant(if value.abs() >= 10.0 { value.round() } else { format!("{value:.1e}").parse().unwrap_or(value) })
 }
 
-/// Named curves of (epoch, relative error).
+/// Named curves of (step, objective).
 pub fn learning_curve(title: &str, subtitle: &str, curves: &[(&str, Vec<(f64, f64)>)]) -> Figure {
     let (mut figure, frame) = Figure::new(title, subtitle, 460.0);
     let points = || curves.iter().flat_map(|(_, points)| points);
-    let x = Axis::linear("epoch", Unit::Plain, points().map(|point| point.0).chain([0.0]));
-    let y = Axis::linear("error (%)", Unit::Plain, points().map(|point| 100.0 * point.1)).log_beyond(4.0).padded();
-    let mut panel = Panel::new(&mut figure, frame.part([0.0, 0.8], ALL), x, y);
-    for ((_, points), colour) in curves.iter().zip(SERIES) {
-        panel.curve(&points.iter().map(|&(epoch, error)| (epoch, 100.0 * error)).collect::<Vec<_>>(), colour);
-    }
+    let x = Axis::linear("step", Unit::Plain, points().map(|point| point.0).chain([0.0]));
+    let y = Axis::linear("objective on the training rows", Unit::Plain, points().map(|point| point.1));
+    let mut panel = Panel::new(&mut figure, frame.part([0.0, 0.87], ALL), x, y.log_beyond(4.0).padded());
+    curves.iter().zip(SERIES).for_each(|((_, points), colour)| panel.curve(points, colour));
     panel.legend(curves.iter().map(|(name, _)| (*name).to_owned()).zip(SERIES));
     figure
 }

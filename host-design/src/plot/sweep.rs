@@ -2,7 +2,6 @@
 
 use super::Figure;
 use super::axis::Axis;
-use super::figures::loss_scale;
 use super::marks::{Anchor, Colour, Frame, GREY, INK, SERIES, faded};
 use super::panel::{LABEL_SIZE, Panel, TITLE_SIZE};
 use crate::sweep::Sweep;
@@ -52,9 +51,9 @@ pub fn sweep(title: &str, subtitle: &str, sweep: &Sweep) -> Result<Figure> {
     let varying = (0..sweep.axes.len()).filter(|&position| sweep.axes[position].values.len() > 1);
     let sides: Vec<Side> = varying.map(|position| Side::new(sweep, position)).collect();
     let answers = || sweep.answers.iter().flatten();
-    let unit = answers().next().map_or(Unit::WattPerCubicMetre, |answer| loss_scale(answer).0);
+    let unit = answers().next().map_or(Unit::WattPerCubicMetre, |answer| answer.loss().0);
     let loss_axis = |ends: [usize; 2]| {
-        let losses = answers().flat_map(|answer| ends.map(|end| loss_scale(answer).1[end]));
+        let losses = answers().flat_map(|answer| ends.map(|end| answer.loss().1[end]));
         Axis::linear("core loss", unit, losses).log_beyond(8.0)
     };
     let notes = [
@@ -99,7 +98,7 @@ pub fn sweep(title: &str, subtitle: &str, sweep: &Sweep) -> Result<Figure> {
 fn curve<'a>(panel: &mut Panel, along: &Side, answer: impl Fn(usize) -> Option<&'a Answer>, colour: Colour) {
     let line = |part: usize, extrapolated_too: bool| -> Vec<(f64, f64)> {
         let shown = |index| answer(index).filter(|answer| extrapolated_too || !answer.prediction.extrapolated);
-        along.places.iter().map(|&(x, index)| (x, shown(index).map_or(f64::NAN, |at| loss_scale(at).1[part]))).collect()
+        along.places.iter().map(|&(x, index)| (x, shown(index).map_or(f64::NAN, |at| at.loss().1[part]))).collect()
     };
     let (low, high) = (line(1, false), line(2, false));
     let is_gap = |point: &(f64, f64)| point.1.is_nan();
@@ -115,7 +114,7 @@ fn map<'a>(panel: &mut Panel, x: &Side, y: &Side, answer: impl Fn(usize) -> Opti
     for ([bottom, top], offset) in y.cells() {
         let colour_at = |index: usize| {
             let answer = answer(index + offset)?;
-            let colour = shade((loss.share(loss_scale(answer).1[0]) * LEVELS as f32) as usize);
+            let colour = shade((loss.share(answer.loss().1[0]) * LEVELS as f32) as usize);
             Some(if answer.prediction.extrapolated { faded(colour, PALE) } else { colour })
         };
         let row: Vec<_> = columns.iter().map(|&(span, index)| (span, colour_at(index))).collect();

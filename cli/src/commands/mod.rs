@@ -1,0 +1,9 @@
+//! One module for each command: its options, and how its result is printed.
+
+pub mod bench;
+pub mod evaluate;
+pub mod materials;
+pub mod predict;
+pub mod rank;
+pub mod sweep;
+pub mod train;

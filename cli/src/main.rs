@@ -1,0 +1,74 @@
+//! The `cahr` command: arguments in, text out. The work is done by the library crates.
+
+mod arguments;
+mod commands;
+mod failure;
+mod output;
+mod record;
+
+use clap::{CommandFactory, Parser};
+use commands::{bench, evaluate, materials, predict, rank, sweep, train};
+use failure::{Failure, Result};
+use std::io::Write;
+use std::process::ExitCode;
+
+const EXAMPLES: &str = "\
+Examples:
+  cahr predict --material N87 --sine --frequency 100k --peak 100m --temperature 25
+  cahr sweep --material N87 --sine --frequency 60k:400k:20:log --peak 50m,100m --temperature 80
+  cahr rank --triangle 0.3 --frequency 200k --peak 80mT --temperature 80
+  cahr materials
+
+Numbers take SI prefixes and units (100k, 100kHz, 80mT, 32.6mm2). Bare numbers are SI and °C.
+`cahr COMMAND --help` has more examples.";
+
+/// Ferrite core loss from a flux or voltage waveform, with CAHR-Net.
+#[derive(Parser)]
+#[command(name = "cahr", version, after_help = EXAMPLES)]
+enum Command {
+    /// Predict the loss at one operating point, or for many rows
+    Predict(predict::Arguments),
+    /// Predict over a grid of frequency, peak, duty, temperature or bias
+    Sweep(sweep::Arguments),
+    /// Order the materials by their loss at an operating point
+    Rank(rank::Arguments),
+    /// List the built-in materials and their valid ranges
+    Materials(materials::Arguments),
+    /// Train a model on measurements
+    Train(train::Arguments),
+    /// Score a model against measurements
+    Evaluate(evaluate::Arguments),
+    /// Time single predictions on this machine
+    Bench(bench::Arguments),
+    /// Print a completion script for a shell
+    #[command(after_help = "Example:\n  cahr completions bash > ~/.local/share/bash-completion/completions/cahr")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+fn run(command: Command, out: &mut impl Write) -> Result<()> {
+    match command {
+        Command::Predict(arguments) => predict::run(&arguments, out),
+        Command::Sweep(arguments) => sweep::run(&arguments, out),
+        Command::Rank(arguments) => rank::run(&arguments, out),
+        Command::Materials(arguments) => materials::run(&arguments, out),
+        Command::Train(arguments) => train::run(&arguments, out),
+        Command::Evaluate(arguments) => evaluate::run(&arguments, out),
+        Command::Bench(arguments) => bench::run(&arguments, out),
+        Command::Completions { shell } => {
+            // The generator panics on a closed pipe, so it writes to memory.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Command::command(), "cahr", &mut script);
+            Ok(out.write_all(&script)?)
+        }
+    }
+}
+
+fn main() -> ExitCode {
+    let mut out = std::io::BufWriter::with_capacity(1 << 16, std::io::stdout());
+    let result = run(Command::parse(), &mut out);
+    let flushed = out.flush().map_err(Failure::from);
+    flushed.and(result).map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+}
