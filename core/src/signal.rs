@@ -103,6 +103,7 @@ fn transpose(buffer: &mut [Row; 48], rows: &mut [Row; 32]) {
     let stretches = head.as_chunks::<32>().0;
     for (first, row) in rows.iter_mut().enumerate() {
         for (pair, [left, right]) in row.as_chunks_mut::<2>().0.iter_mut().zip(stretches.as_chunks::<2>().0) {
+            // Two samples to a store, as stores are what limits this loop.
             let both = u64::from(left[first].to_bits()) | u64::from(right[first].to_bits()) << 32;
             *pair = [both as u32, (both >> 32) as u32].map(f32::from_bits);
         }

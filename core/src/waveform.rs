@@ -45,6 +45,9 @@ pub fn resample(from: &[f32], to: &mut [f32]) {
         return to.copy_from_slice(from);
     }
     let (Some(&first), false) = (from.first(), to.is_empty()) else { return };
+    if to.len().is_multiple_of(from.len()) {
+        return subdivide(from, first, to);
+    }
     // Positions count in exact fractions of a sample, so that they do not drift along a long record.
     let probes = from.len().div_ceil(to.len());
     let parts = to.len().saturating_mul(probes).saturating_mul(2).max(1);
@@ -66,6 +69,18 @@ pub fn resample(from: &[f32], to: &mut [f32]) {
             }
         }
         *sample = sum * per_probe;
+    }
+}
+
+/// Cuts each step of `from` into equal parts. An ADC's usual lengths come here, as it is several times quicker.
+fn subdivide(from: &[f32], first: f32, to: &mut [f32]) {
+    let parts = to.len().checked_div(from.len()).unwrap_or(1).max(1);
+    let per_part = 1.0 / parts as f32;
+    for (index, (samples, left)) in to.chunks_mut(parts).zip(from).enumerate() {
+        let change = from.get(index + 1).unwrap_or(&first) - left;
+        for (part, sample) in (0..).zip(samples) {
+            *sample = left + change * (part as f32 * per_part);
+        }
     }
 }
 

@@ -12,7 +12,7 @@ use crate::rows::{EMPTY, Row};
 pub struct Workspace {
     /// The smoothed flux, scaled to ±1.
     pub(crate) signal: [Row; 32],
-    /// The flux in time order, then the encoder's 12 channels.
+    /// The flux in time order, then the smoothing window's samples, then the encoder's 12 channels.
     pub(crate) large: [Row; 48],
     /// The flux in rows, then a phase's features, then the reconstruction's 8 channels.
     pub(crate) small: [Row; 32],

@@ -13,7 +13,7 @@ pub fn files() -> Vec<(String, Vec<u8>)> {
     let models =
         [("F32", synthetic::model(1, Precision::F32, true)), ("F16", synthetic::model(2, Precision::F16, true))];
     let rng = &mut Rng::with_seed(3);
-    let [coarse, captured, fine] = [50, 1024, 1100].map(|length| {
+    let [coarse, captured, fine] = [64, 1024, 1100].map(|length| {
         let mut samples = vec![0.0; length];
         waveform::resample(&synthetic::capture(rng, 0.08), &mut samples);
         // Steps of 0.1 mT, as from a converter, keep the file short.
@@ -28,7 +28,7 @@ pub fn files() -> Vec<(String, Vec<u8>)> {
         ("trapezoid, bias", 0, trapezoid, point(300e3, 60.0).with_bias(35.0)),
         ("1024 samples", 0, Input::Samples(&captured), point(200e3, 50.0)),
         ("1100 samples", 0, Input::Samples(&fine), point(500e3, 70.0)),
-        ("f16, 50 samples", 1, Input::Samples(&coarse), point(125e3, 40.0)),
+        ("f16, 64 samples", 1, Input::Samples(&coarse), point(125e3, 40.0)),
         ("f16, small sine", 1, Input::Shape(Shape::Sine { peak_t: 0.01 }), point(450e3, 85.0)),
         ("f16, corners, bias", 1, single_pause, point(80e3, 30.0).with_bias(-12.5)),
     ];

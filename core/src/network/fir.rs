@@ -2,7 +2,7 @@
 //!
 //! A nine-tap filter is split into two five-tap ones, the second with a first tap of zero. Each is Toom–Cook's F(4, 5):
 //! inputs and taps are evaluated as polynomials at the points 0, ∞, ±1, ±2 and ±½, multiplied and summed over the
-//! channels there, and interpolated back. The points are taken a pair at a time, which keeps the scratch memory small.
+//! channels there, and interpolated back. Without vectors the points are taken a pair at a time, to save memory.
 
 use super::{ENCODER, PARAMETERS, RECONSTRUCTION};
 use crate::lanes::{Block, Lanes};
@@ -149,7 +149,7 @@ pub(super) fn convolve<L: Lanes, const BLOCK: usize, F: Filter>(
             evaluate_taps(filter, first, &mut scratch.taps[slot::<F>(first)..][..STEPS_PER_PASS]);
         }
         evaluate_inputs::<L, F>(zero, first, inputs.as_chunks().0, &mut scratch.inputs);
-        // Without a block of vectors, it takes every output channel to have enough sums in flight.
+        // With one vector to a weight, it takes every output channel to keep enough sums in flight.
         match (BLOCK, F::OUTPUTS) {
             (1, 12) => combine::<L, F, 12>(zero, filter, first, scratch, outputs),
             (1, 8) => combine::<L, F, 8>(zero, filter, first, scratch, outputs),

@@ -56,6 +56,7 @@ impl Kernel for Phases<'_> {
                 (trace.modulated, trace.reconstructed) = (*large, *small);
             }
             let [field, flux_change, ..] = large.as_chunks_mut::<4>().0 else { break };
+            // Two vectors at a time, or each addition would wait for the one before.
             let zero = Block([zero; 2]);
             for column in columns(2 * L::WIDTH) {
                 let mut area = zero.load(&areas, column);

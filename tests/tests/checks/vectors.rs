@@ -8,7 +8,10 @@ use cahr_tests::{generate, vectors};
 fn are_not_stale() {
     for (name, contents) in generate::files() {
         let committed = std::fs::read(format!("{}/{name}", generate::FOLDER)).unwrap();
-        assert!(committed == contents, "{name} is stale: cargo run -p cahr-tests --example regenerate");
+        assert!(
+            committed == contents,
+            "{name} is stale: cargo run -p cahr-tests --no-default-features --example regenerate"
+        );
     }
 }
 
