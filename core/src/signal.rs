@@ -13,10 +13,10 @@ pub const WINDOW: [f32; 16] = [
     0.06189954,
     0.060121235,
     0.057233427,
-    0.053347088,
+    0.05334709,
     0.04861157,
     0.043208856,
-    0.037346572,
+    0.03734657,
     0.03125,
     0.025153428,
     0.019291142,
@@ -194,10 +194,10 @@ fn smooth<L: Lanes>(zero: L, flux_t: &[Row; 32], signal: &mut [Row; 32], samples
             let Some(samples) = samples.get(first * L::WIDTH..(first + 55) * L::WIDTH) else { return };
             let mut sums = eighth_rows(zero, samples, 15) * WINDOW[0];
             // Five taps are few enough for the compiler to unroll.
-            for near in [1, 6, 11] {
-                for distance in near..near + 5 {
+            for (group, weights) in WINDOW[1..].as_chunks::<5>().0.iter().enumerate() {
+                for (distance, &weight) in (1 + 5 * group..).zip(weights) {
                     let pairs = eighth_rows(zero, samples, 15 - distance) + eighth_rows(zero, samples, 15 + distance);
-                    sums = sums + pairs * WINDOW[distance];
+                    sums = sums + pairs * weight;
                 }
             }
             for (index, sum) in sums.0.into_iter().enumerate() {

@@ -189,8 +189,8 @@ impl Waveform for Shape {
 
 fn render_sine(peak_t: f32, flux_t: &mut [f32; SAMPLES]) {
     const QUARTER: usize = SAMPLES / 4;
-    for index in 0..QUARTER {
-        flux_t[index] = peak_t * quarter_sine(index as i32 as f32 / QUARTER as f32);
+    for (index, sample) in (0..).zip(&mut flux_t[..QUARTER]) {
+        *sample = peak_t * quarter_sine(index as f32 / QUARTER as f32);
     }
     flux_t[QUARTER] = peak_t;
     for index in 1..QUARTER {
