@@ -10,15 +10,16 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod adc;
+#[cfg(all(test, feature = "n87"))]
+mod tests;
 mod winding;
 
-pub use winding::{IMBALANCE_LIMIT, MAX_STEPS, MIN_RAMP_SAMPLES, Segment, Segments, Step, Winding, WindingFlux};
+pub use adc::{MIN_ADC_SAMPLES, MIN_FLUX_RAMP_SAMPLES, MIN_PULSE_SAMPLES};
+pub use winding::{IMBALANCE_LIMIT, MAX_STEPS, Segment, Segments, Step, Winding, WindingFlux};
 
 use crate::range::Interval;
 use crate::{Error, Model, OperatingPoint, Options, Prediction, Quantity, Waveform, Workspace};
-
-/// The fewest ADC samples per period. `docs/firmware.md` has the error at each count.
-pub const MIN_ADC_SAMPLES: usize = 32;
 
 /// A wound core.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -106,7 +107,9 @@ impl<B: AsRef<[u8]>> Estimator<B> {
         self.estimate(workspace, &self.core.winding.samples(volts, frequency_hz)?, frequency_hz, state)
     }
 
-    /// The loss for evenly spaced samples of the flux density over one period, at least [`MIN_ADC_SAMPLES`] of them.
+    /// The loss for evenly spaced samples of the flux density over one period.
+    ///
+    /// There must be [`MIN_ADC_SAMPLES`], and more for steep ramps: see [`MIN_FLUX_RAMP_SAMPLES`].
     pub fn flux_samples(
         &self,
         workspace: &mut Workspace,
@@ -114,7 +117,7 @@ impl<B: AsRef<[u8]>> Estimator<B> {
         frequency_hz: f32,
         state: CoreState,
     ) -> Result<Estimate, Error> {
-        require_samples(MIN_ADC_SAMPLES as f32, flux_t)?;
+        adc::require_flux_samples(flux_t)?;
         self.estimate(workspace, flux_t, frequency_hz, state)
     }
 
@@ -134,8 +137,4 @@ impl<B: AsRef<[u8]>> Estimator<B> {
             prediction,
         })
     }
-}
-
-fn require_samples(least: f32, samples: &[f32]) -> Result<(), Error> {
-    Interval::new(least, MAX_STEPS as f32).require(Quantity::Samples, samples.len() as f32)
 }

@@ -5,6 +5,7 @@ use core::fmt;
 /// A quantity that a refusal names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[repr(u32)]
 pub enum Quantity {
     /// The repetition frequency, in Hz.
     Frequency,

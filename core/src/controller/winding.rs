@@ -1,6 +1,6 @@
 //! From a winding's voltage to its flux density, by Faraday's law.
 
-use super::{MIN_ADC_SAMPLES, require_samples};
+use super::adc;
 use crate::range::{FERRITE_LIMIT_T, Interval, finite};
 use crate::waveform::draw_line;
 use crate::{Error, Quantity, SAMPLES, Waveform};
@@ -11,10 +11,6 @@ pub const IMBALANCE_LIMIT: f32 = 0.05;
 
 /// The most segments or ADC samples in a period. Sums in `f32` stay accurate up to here.
 pub const MAX_STEPS: usize = 1 << 16;
-
-/// The fewest samples that the largest voltage may take to drive the flux through its swing. An edge is known only to
-/// within a sample, so a narrower pulse would misstate the swing.
-pub const MIN_RAMP_SAMPLES: f32 = 10.0;
 
 /// An interval in which the voltage across a winding is constant.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -82,14 +78,14 @@ impl Winding {
 
     /// The flux for evenly spaced samples of the voltage over one period, without a repeated end point.
     ///
-    /// There must be [`MIN_ADC_SAMPLES`], and more for narrow pulses: see [`MIN_RAMP_SAMPLES`]. The imbalance may
-    /// exceed [`IMBALANCE_LIMIT`] by what an edge between two samples explains.
+    /// There must be [`MIN_ADC_SAMPLES`](super::MIN_ADC_SAMPLES), and more for narrow pulses: see
+    /// [`MIN_PULSE_SAMPLES`](super::MIN_PULSE_SAMPLES). The imbalance may exceed [`IMBALANCE_LIMIT`] by what edges
+    /// between two samples explain.
     pub fn samples(self, volts: &[f32], frequency_hz: f32) -> Result<WindingFlux<'_, f32>, Error> {
-        require_samples(MIN_ADC_SAMPLES as f32, volts)?;
+        adc::require_count(0.0, volts)?;
         Interval::new(1.0, 1e9).require(Quantity::Frequency, frequency_hz)?;
         let sums = Sums::over(volts)?;
-        let ramp_samples = sums.one_way / sums.volts.max.max(-sums.volts.min);
-        require_samples(sums.duration * MIN_RAMP_SAMPLES / ramp_samples, volts)?;
+        adc::require_voltage_samples(volts, sums.volts, sums.one_way)?;
         sums.require_balance(sums.volts.width())?;
         WindingFlux::new(volts, &sums, frequency_hz, 1.0 / (frequency_hz * sums.duration * self.turns_times_area_m2))
     }
