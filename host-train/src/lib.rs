@@ -5,6 +5,7 @@ pub mod batch;
 pub mod dataset;
 mod error;
 pub mod evaluate;
+pub mod export;
 pub mod statistics;
 pub mod store;
 pub mod training;
