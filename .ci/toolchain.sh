@@ -1,0 +1,115 @@
+# shellcheck shell=bash
+# Source this for `need_targets`, `need_qemu`, `need_arm_gcc` and `need_aarch64`. Each uses what is installed, and
+# otherwise puts its tools in $CAHR_CACHE and points this shell at them. None needs root; each fails if it cannot.
+
+: "${CAHR_CACHE:=${XDG_CACHE_HOME:-$HOME/.cache}/cahr}"
+
+# need_targets TARGET...: lets plain `cargo build --target TARGET` work.
+need_targets() {
+    local sysroot target variable missing=()
+    sysroot=$CAHR_CACHE/sysroot-$(rustc --version | cut -d' ' -f2)
+    for target; do
+        if [[ ! -d $sysroot/lib/rustlib/$target ]]; then
+            [[ -d $(rustc --print target-libdir --target "$target") ]] && continue
+            RUSTUP_MAX_RETRIES=0 timeout 120 rustup target add "$target" &>/dev/null && continue
+            missing+=("$target")
+        fi
+        variable=${target^^}
+        export "CARGO_TARGET_${variable//[-.]/_}_RUSTFLAGS=--sysroot=$sysroot"
+    done
+    ((${#missing[@]} == 0)) || build_sysroot "$sysroot" "${missing[@]}" >&2
+}
+
+# Where rustup has no server, builds the library from conda-forge's copy of its source.
+build_sysroot() (
+    local sysroot=$1 version=${1##*-} crates=core features=compiler-builtins-mem work target
+    shift
+    [[ $1 != *-linux-* ]] || crates=std,test features=panic-unwind
+    command -v micromamba >/dev/null || { echo "missing Rust targets; run: rustup target add $*" && exit 1; }
+    echo "building $crates for $*"
+    mkdir -p "$sysroot/lib/rustlib"
+    work=$(mktemp -d "$CAHR_CACHE/work.XXXXXX")
+    trap 'rm -rf "$work"' EXIT
+    cd "$work"
+    micromamba create --quiet --yes --no-deps --prefix "$work/source" --channel conda-forge "rust-src=$version"
+    printf '[package]\nname = "empty"\nedition = "2024"\n[lib]\npath = "lib.rs"\n[workspace]\n' >Cargo.toml
+    echo '#![no_std]' >lib.rs
+    RUSTC_BOOTSTRAP=1 __CARGO_TESTS_ONLY_SRC_ROOT=$work/source/lib/rustlib/src/rust/library \
+        RUSTFLAGS=-Cembed-bitcode=yes cargo build --quiet --release --target-dir target \
+        -Zbuild-std=$crates -Zbuild-std-features=$features "${@/#/--target=}"
+    for target; do
+        mkdir -p "$target/lib"
+        cp "target/$target/release/deps/"*.rlib "$target/lib"
+        rm "$target"/lib/libempty-*
+        mv "$target" "$sysroot/lib/rustlib"
+    done
+)
+
+# unpack_debs FOLDER PACKAGE...: unpacks Debian packages, with the dependencies that this machine lacks.
+# Installing them instead would need root, and can remove packages that are in use.
+unpack_debs() (
+    local folder=$1 work
+    shift
+    [[ -d $folder ]] && exit
+    command -v apt-get >/dev/null || { echo "missing tools; install your system's equivalent of: $*" && exit 1; }
+    echo "unpacking $*"
+    mkdir -p "$CAHR_CACHE"
+    work=$(mktemp -d "$CAHR_CACHE/work.XXXXXX")
+    trap 'rm -rf "$work"' EXIT
+    mkdir -p "$work"/{lists,archives}/partial
+    local apt=(apt-get -qq -o "Dir::State::Lists=$work/lists" -o "Dir::Cache=$work" -o Debug::NoLocking=1
+        -o "APT::Sandbox::User=$(id -un)")
+    "${apt[@]}" update
+    cd "$work"
+    # shellcheck disable=SC2046
+    "${apt[@]}" download $("${apt[@]}" --simulate --reinstall --no-install-recommends install "$@" |
+        awk '$1 == "Inst" { print $2 }')
+    mkdir root
+    printf '%s\n' ./*.deb | xargs -P2 -I{} dpkg-deb --extract {} root
+    mv root "$folder"
+)
+
+# Whether the machine has a program of its own, as opposed to one that an earlier call put on the PATH.
+is_installed() {
+    local path
+    path=$(command -v "$1") && [[ $path != "$CAHR_CACHE"/* ]]
+}
+
+use_unpacked() {
+    export PATH=$PATH:$1/usr/bin
+    export LD_LIBRARY_PATH=${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}$1/usr/lib/$HOSTTYPE-linux-gnu:$1/lib/$HOSTTYPE-linux-gnu
+}
+
+# need_qemu: puts qemu-system-arm, qemu-system-riscv32 and qemu-aarch64 on the PATH.
+need_qemu() {
+    local root=$CAHR_CACHE/qemu programs=(qemu-system-arm qemu-system-riscv32 qemu-aarch64)
+    hash "${programs[@]}" 2>/dev/null && return
+    unpack_debs "$root" qemu-system-arm qemu-system-misc qemu-user >&2
+    use_unpacked "$root"
+    hash "${programs[@]}"
+}
+
+# need_arm_gcc: sets the array ARM_GCC to a command that compiles C for a Cortex-M4F, with newlib.
+need_arm_gcc() {
+    local root=$CAHR_CACHE/arm-gcc
+    ARM_GCC=(arm-none-eabi-gcc -mcpu=cortex-m4 -mthumb -mfloat-abi=hard -mfpu=fpv4-sp-d16)
+    is_installed arm-none-eabi-gcc && return
+    unpack_debs "$root" gcc-arm-none-eabi libnewlib-arm-none-eabi >&2
+    use_unpacked "$root"
+    local newlib=$root/usr/lib/arm-none-eabi/newlib
+    ARM_GCC+=(-isystem "$root/usr/include/newlib" -B "$newlib/$("${ARM_GCC[@]}" -print-multi-directory)")
+}
+
+# need_aarch64: lets `cargo test --target aarch64-unknown-linux-gnu` link, and run under qemu-user.
+need_aarch64() {
+    local root= cargo=CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU
+    need_targets aarch64-unknown-linux-gnu
+    need_qemu
+    if ! is_installed aarch64-linux-gnu-gcc; then
+        root=$CAHR_CACHE/aarch64-gcc
+        unpack_debs "$root" gcc-aarch64-linux-gnu libc6-dev-arm64-cross >&2
+        use_unpacked "$root"
+        export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUSTFLAGS+=" -Clink-arg=--sysroot=$root"
+    fi
+    export "${cargo}_LINKER=aarch64-linux-gnu-gcc" "${cargo}_RUNNER=qemu-aarch64 -L $root/usr/aarch64-linux-gnu"
+}
