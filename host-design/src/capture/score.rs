@@ -1,6 +1,6 @@
 //! The mean loss of a capture's cycles.
 
-use cahr_core::{Error, Model, OperatingPoint, Options, Prediction, Workspace};
+use cahr_core::{Error, Model, OperatingPoint, Options, Prediction, Slip, Workspace};
 use rayon::prelude::*;
 
 use super::{Capture, Cycle};
@@ -65,7 +65,13 @@ impl Capture {
             unanswered().max_by(by_weight).filter(|_| unanswered_share > MAX_UNANSWERED_SHARE || loss_w_per_m3 == 0.0)
         };
         if let Some(cycle) = refused {
-            predict(&mut Workspace::new(), cycle, options.extrapolate)?;
+            predict(&mut Workspace::new(), cycle, options.extrapolate).map_err(|error| match error {
+                // Flux from volts was never given in any unit: the turns or the area are wrong.
+                Error::UnitSlip(violation, Slip::Millitesla) if self.report.swing_v_s.is_some() => {
+                    Error::Invalid(violation)
+                }
+                error => error,
+            })?;
         }
         let widening = 1.0 + outside_share.min(MAX_OUTSIDE_SHARE);
         let prediction = Prediction {

@@ -46,3 +46,8 @@ fn cycles_out_of_range_that_matter_are_refused_or_marked() {
     assert!(matches!(refusal, Err(Error::OutOfRange(violation)) if violation.quantity == Quantity::PeakFlux));
     assert!(score(saturating(), Options { extrapolate: true, ..Options::default() }).unwrap().prediction.extrapolated);
 }
+
+#[test]
+fn too_few_turns_are_not_blamed_on_millitesla() {
+    assert!(matches!(score([100.0; 4].into_iter(), Options::default()), Err(Error::Invalid(_))));
+}

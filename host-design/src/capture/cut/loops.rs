@@ -152,7 +152,7 @@ pub(super) fn find(trace: &Trace, least_swing: f64) -> Switching {
     let starts = level.rise_starts(&level.turning_points(|_| MAJOR * swing));
     let Some(period_s) = median(starts.windows(2).map(|pair| pair[1] - pair[0])) else { return Switching::default() };
 
-    let bin_s = period_s.max(whole.duration_s() / MAX_BINS);
+    let bin_s = period_s.max(whole.duration_s() / MAX_BINS.min(64.0 * trace.flux.len() as f64));
     let bin = |time_s: f64| ((time_s - whole.start_s) / bin_s) as usize;
     let mut envelope = vec![0.0; bin(whole.end_s) + 2];
     for each in loops.iter().filter(|each| each.leg.duration_s() <= 2.0 * period_s) {

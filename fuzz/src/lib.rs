@@ -1,0 +1,20 @@
+//! What the capture targets share.
+
+use cahr_design::capture::{Capture, Error, Settings, Source, Span};
+
+/// Settings chosen by the bits of one byte.
+pub fn settings(bits: u8) -> Settings {
+    Settings {
+        source: if bits & 1 == 0 { Source::Voltage { turns: 10.0, area_m2: 1e-4 } } else { Source::Flux },
+        frequency_hz: (bits & 2 != 0).then_some(1e5),
+        span: [Span::Auto, Span::Auto, Span::Last, Span::Whole][usize::from(bits >> 2 & 3)],
+    }
+}
+
+/// Panics unless the result is an error or usable cycles.
+pub fn check(result: Result<Capture, Error>) {
+    let Ok(capture) = result else { return };
+    assert!(capture.report().frequency_hz > 0.0);
+    assert!(capture.representative().flux_t.iter().all(|value| value.is_finite()));
+    assert!(capture.cycles().iter().map(|cycle| cycle.time_share).sum::<f64>() < 1.001);
+}
