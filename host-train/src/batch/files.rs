@@ -1,13 +1,13 @@
 //! From a folder or a table to files of losses and fields, a chunk of rows at a time.
 
 use super::{Outcome, Tally, predict};
-use crate::{Error, OwnedModel, Result};
+use crate::{OwnedModel, Result};
 use cahr_core::{OperatingPoint, Options, SAMPLES, Shape, Waveform};
 use cahr_io::magnet::{Contents, Reader};
 use cahr_io::{atomic, points};
 use rayon::prelude::*;
 use std::io::{self, Write};
-use std::path::{self, Path};
+use std::path::Path;
 
 /// The samples of B in one chunk: enough that the cores seldom wait for each other.
 const CHUNK_SAMPLES: usize = 1 << 19;
@@ -41,7 +41,6 @@ pub struct Job<'a> {
 ///
 /// After an error, the output files are as they were.
 pub fn predict_to_files(model: &OwnedModel, job: Job) -> Result<Tally> {
-    require_distinct_files(job)?;
     let mut writer = Writer {
         model,
         options: job.options,
@@ -55,20 +54,6 @@ pub fn predict_to_files(model: &OwnedModel, job: Job) -> Result<Tally> {
     }
     [writer.fields, writer.losses].into_iter().flatten().try_for_each(|output| output.file.commit())?;
     Ok(writer.tally)
-}
-
-fn require_distinct_files(job: Job) -> Result<()> {
-    let (Source::Folder(source) | Source::Points(source)) = job.source;
-    let resolve = |file: &Path| file.canonicalize().or_else(|_| path::absolute(file)).ok();
-    let files = [Some(source), job.loss_out, job.field_out].into_iter().flatten().filter_map(resolve);
-    // Devices such as /dev/null can be shared.
-    let files: Vec<_> = files.filter(|file| file.is_file() || !file.exists()).collect();
-    match files.iter().enumerate().find(|(index, file)| files[..*index].contains(file)) {
-        Some((_, file)) => {
-            Err(Error::Unusable(format!("{}: the input, the losses and H each need their own file", file.display())))
-        }
-        None => Ok(()),
-    }
 }
 
 struct Output<'a> {

@@ -54,7 +54,6 @@ fn a_failed_run_leaves_the_old_files() {
     write_folder(folder, "25\n25\n25\n");
     fs::write(folder.join("loss.txt"), "old").unwrap();
     assert!(run(Source::Folder(folder), folder).unwrap_err().to_string().contains("ends after 3 rows"));
-    assert!(run(Source::Points(&folder.join("loss.txt")), folder).unwrap_err().to_string().contains("own file"));
     assert_eq!(fs::read_to_string(folder.join("loss.txt")).unwrap(), "old");
     assert!(!folder.join("h.csv").exists());
 }

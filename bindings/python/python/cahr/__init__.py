@@ -1,0 +1,40 @@
+"""Ferrite core loss from one period of flux density, a frequency and a temperature.
+
+    import cahr
+    model = cahr.LossModel(material="N87")
+    p, h = model(cahr.sine(0.1), 100e3, 25)
+
+Numbers are in SI units and °C.
+"""
+
+from . import _native
+from .capture import Capture, read_flux, read_voltage
+from .circuits import Converter, Cooling, Current, CurrentByInductance, Segments
+from .data import Dataset, baselines
+from .loss import MATERIALS, LossModel, rank, train
+from .results import Prediction, Ranking
+from .shapes import Shape, sine, trapezoid, triangle
+
+__version__ = _native.VERSION
+__all__ = [
+    "MATERIALS",
+    "Capture",
+    "Converter",
+    "Cooling",
+    "Current",
+    "CurrentByInductance",
+    "Dataset",
+    "LossModel",
+    "Prediction",
+    "Ranking",
+    "Segments",
+    "Shape",
+    "baselines",
+    "rank",
+    "read_flux",
+    "read_voltage",
+    "sine",
+    "train",
+    "trapezoid",
+    "triangle",
+]

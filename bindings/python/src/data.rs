@@ -1,0 +1,118 @@
+//! Data sets, and training and scoring on them.
+
+use crate::error::{from_train, invalid};
+use crate::model::{Model, Policy};
+use crate::pool;
+use crate::rows::{Arrays, Column, Floats, Rows};
+use cahr_train::dataset::{Flux, Place, Row, period};
+use cahr_train::{Progress, Recipe, Settings};
+use numpy::PyArray1;
+use pyo3::prelude::*;
+use serde::Serialize;
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+use std::sync::mpsc;
+
+#[pyclass(frozen, module = "cahr._native")]
+pub struct Dataset(cahr_train::Dataset);
+
+#[pymethods]
+impl Dataset {
+    #[new]
+    fn new(arrays: Arrays, loss: Floats, field: Option<Floats>) -> PyResult<Self> {
+        let rows = Rows::new(&arrays)?;
+        let count = rows.count.unwrap_or(1);
+        let losses = Column::scalars("loss", &loss)?.with_rows(count)?;
+        let fields = field.as_ref().map(|field| Column::periods("h_field", field)?.with_rows(count)).transpose()?;
+        let mut dataset = cahr_train::Dataset::default();
+        for row in 0..count {
+            let place = Place::in_arrays(row);
+            let checked = |samples| period(samples).map_err(|cause| from_train(place.error(cause)));
+            let field = fields.map(|fields| fields.at(row));
+            if field.is_some_and(|field| !field.iter().all(|h| h.is_finite())) {
+                return Err(from_train(place.error("H is not a finite number")));
+            }
+            let flux = rows.samples.map(|samples| checked(samples.at(row))).transpose()?;
+            let flux = flux.map_or_else(|| Flux::Shape(rows.shape(row)), Flux::Samples);
+            let field_a_per_m = field.map(checked).transpose()?;
+            let row = Row { flux, field_a_per_m, point: rows.point(row), loss_w_per_m3: losses.at(row)[0], place };
+            dataset.push(row).map_err(from_train)?;
+        }
+        Ok(Self(dataset))
+    }
+
+    #[staticmethod]
+    fn read(py: Python, paths: Vec<PathBuf>) -> PyResult<Self> {
+        pool::run(py, || cahr_train::Dataset::read(paths))?.map(Self).map_err(from_train)
+    }
+
+    fn __len__(&self) -> usize {
+        self.0.rows.len()
+    }
+
+    fn __add__(&self, other: &Self) -> Self {
+        Self(cahr_train::Dataset { rows: [&self.0.rows[..], &other.0.rows].concat() })
+    }
+}
+
+fn to_python<'py>(py: Python<'py>, value: &impl Serialize) -> PyResult<Bound<'py, PyAny>> {
+    py.import("json")?.call_method1("loads", (serde_json::to_string(value).map_err(invalid)?,))
+}
+
+#[pyfunction]
+pub fn evaluate<'py>(py: Python<'py>, model: &Model, data: &Dataset, policy: Policy) -> PyResult<Bound<'py, PyAny>> {
+    let evaluation = pool::run(py, || cahr_train::evaluate::evaluate(&model.0, &data.0, policy.options.path))?;
+    let evaluation = evaluation.map_err(from_train)?;
+    let report = to_python(py, &evaluation)?;
+    let errors = PyArray1::from_iter(py, evaluation.scores.iter().map(|score| score.error_percent));
+    report.set_item("errors_percent", errors)?;
+    Ok(report)
+}
+
+#[pyfunction]
+pub fn baselines<'py>(py: Python<'py>, data: &Dataset, fitting: Option<&Dataset>) -> PyResult<Bound<'py, PyAny>> {
+    let found = pool::run(py, || cahr_train::baselines::baselines(&data.0, fitting.map(|fitting| &fitting.0)))?;
+    to_python(py, &found.map_err(from_train)?)
+}
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct Choices<'py> {
+    name: String,
+    recipe: String,
+    alpha: Option<f32>,
+    start: Option<PyRef<'py, Model>>,
+    epochs: Option<usize>,
+    seed: u64,
+}
+
+#[pyfunction]
+pub fn train(py: Python, data: &Dataset, choices: Choices, progress: Option<Py<PyAny>>) -> PyResult<Model> {
+    let Choices { name, recipe, alpha, start, epochs, seed } = choices;
+    let recipe = match recipe.as_str() {
+        "default" => Recipe::Default,
+        "paper" => Recipe::Paper,
+        _ => return Err(invalid(format!("the recipe is {recipe:?}, not \"default\" or \"paper\""))),
+    };
+    let from = start.map(|model| model.0.clone());
+    let settings = Settings { name, recipe, alpha, from, epochs, seed, ..Settings::default() };
+    let report = |Progress { step, steps, objective, .. }| {
+        Python::attach(|py| {
+            py.check_signals()?;
+            progress.iter().try_for_each(|progress| progress.call1(py, (step, steps, objective)).map(drop))
+        })
+    };
+
+    // Python sees signals only on its main thread, so reports come back here. Hanging up stops the training.
+    let (pool, (sender, reports), mut trained) = (pool::get(py)?, mpsc::channel(), None);
+    py.detach(|| {
+        pool.in_place_scope(|scope| {
+            scope.spawn(|_| {
+                let send = move |progress| sender.send(progress).map_or(ControlFlow::Break(()), ControlFlow::Continue);
+                trained = Some(cahr_train::train(&data.0, &settings, send));
+            });
+            reports.into_iter().try_for_each(report)
+        })
+    })?;
+    Ok(Model(trained.ok_or_else(|| invalid("training did not run"))?.map_err(from_train)?.model))
+}

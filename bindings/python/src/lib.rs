@@ -1,0 +1,24 @@
+//! The native half of the Python package. `python/cahr` holds the documented interface, and shapes the arrays.
+#![cfg(feature = "extension")]
+
+mod data;
+mod design;
+mod error;
+mod model;
+mod pool;
+mod rows;
+mod table;
+
+#[pyo3::pymodule(gil_used = true)]
+mod _native {
+    #[pymodule_export]
+    use super::{
+        data::{Dataset, baselines, evaluate, train},
+        design::{Capture, rank, sweep},
+        model::{Model, materials},
+        rows::{predict, render},
+    };
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}

@@ -1,0 +1,42 @@
+import numpy as np
+import pytest
+
+import cahr
+
+
+@pytest.fixture(scope="module")
+def data(model, rows):
+    p, h = model(*rows)
+    return cahr.Dataset(*rows, p * 1.25, h)
+
+
+def test_evaluating_from_arrays(model, data):
+    report = model.evaluate(data + data)
+    assert (report["rows"], report["out_of_range"], report["field_median_percent"]) == (48, 0, 0)
+    assert report["errors_percent"] == pytest.approx(-20, abs=1e-3)
+    assert report["p95_percent"] == pytest.approx(np.percentile(abs(report["errors_percent"]), 95))
+    assert [found["equation"] for found in cahr.baselines(data)["equations"]] == ["SE", "MSE", "GSE", "iGSE"]
+
+
+def test_fine_tuning_learns_and_reports(model, data):
+    steps = []
+    tuned = cahr.train(data, "lot 7", start=model, epochs=600, progress=lambda *report: steps.append(report[:2]))
+    assert tuned.material == "lot 7"
+    assert steps[-1][0] == steps[-1][1] > steps[0][0]
+    assert tuned.evaluate(data)["mean_percent"] < 10
+
+
+def test_an_exception_in_progress_ends_the_training(data):
+    with pytest.raises(ZeroDivisionError):
+        cahr.train(data, recipe="paper", epochs=10**8, progress=lambda *_: 1 / 0)
+
+
+def test_bad_measurements_are_refused(rows):
+    loss = np.ones(24)
+    with pytest.raises(ValueError, match="loss has 3 rows"):
+        cahr.Dataset(*rows, loss[:3])
+    with pytest.raises(ValueError, match="row 0: H is not"):
+        cahr.Dataset(*rows, loss, rows[0] * np.nan)
+    loss[5] = -1
+    with pytest.raises(ValueError, match="row 5: loss is -1"):
+        cahr.Dataset(*rows, loss)
