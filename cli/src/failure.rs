@@ -46,9 +46,9 @@ impl Failure {
 
 fn advice(error: &cahr_design::Error) -> Option<String> {
     use cahr_core::Error::{NoBiasData, OutOfRange};
-    use cahr_design::Error::{Model, NeedsCurrent, NeedsPermeability, SettlesOutOfRange};
+    use cahr_design::Error::{LeavesRange, Model, NeedsCurrent, NeedsPermeability};
     Some(match error {
-        Model(OutOfRange(_)) | SettlesOutOfRange(_) => {
+        Model(OutOfRange(_)) | LeavesRange(_) => {
             "--extrapolate answers outside the valid range, and marks the result.".into()
         }
         Model(NoBiasData { .. }) => {

@@ -7,7 +7,7 @@ mod output;
 mod record;
 
 use clap::{CommandFactory, Parser};
-use commands::{bench, evaluate, materials, predict, rank, sweep, train};
+use commands::{bench, evaluate, export, materials, predict, rank, sweep, train};
 use failure::{Failure, Result};
 use std::io::Write;
 use std::process::ExitCode;
@@ -38,6 +38,8 @@ enum Command {
     Train(train::Arguments),
     /// Score a model against measurements
     Evaluate(evaluate::Arguments),
+    /// Write a model as Rust or C source, as a model file, or as an ONNX graph
+    Export(export::Arguments),
     /// Time single predictions on this machine
     Bench(bench::Arguments),
     /// Print a completion script for a shell
@@ -56,6 +58,7 @@ fn run(command: Command, out: &mut impl Write) -> Result<()> {
         Command::Materials(arguments) => materials::run(&arguments, out),
         Command::Train(arguments) => train::run(&arguments, out),
         Command::Evaluate(arguments) => evaluate::run(&arguments, out),
+        Command::Export(arguments) => export::run(&arguments, out),
         Command::Bench(arguments) => bench::run(&arguments, out),
         Command::Completions { shell } => {
             // The generator panics on a closed pipe, so it writes to memory.

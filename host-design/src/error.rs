@@ -28,7 +28,7 @@ pub enum Error {
     NeedsPermeability,
     /// The loss outgrows the cooling.
     #[error(
-        "thermal runaway: at {}, the highest temperature that the model covers, the core is still heating, and each \
+        "thermal runaway: at {}, where the search ends, the core is still heating, and each \
          kelvin adds {gain:.2} K more",
         Unit::Celsius.format(*limit_c)
     )]
@@ -38,15 +38,15 @@ pub enum Error {
         /// The rise of the loss with temperature there, times the thermal resistance. At least one.
         gain: f64,
     },
-    /// The core settles outside the temperatures that the model covers.
+    /// There is no balance inside the temperatures that the model covers.
     #[error(
-        "the steady core temperature lies {} the valid range {} to {}; the loss at that end would take the core to {}",
-        if .0.value > .0.max { "above" } else { "below" },
+        "the core {} the valid range of temperature, {} to {}: the loss at that end would take it to {}",
+        if .0.value > .0.max { "settles or runs away above" } else { "settles below" },
         Quantity::Temperature.display(.0.min),
         Quantity::Temperature.display(.0.max),
         Quantity::Temperature.display(.0.value)
     )]
-    SettlesOutOfRange(Violation),
+    LeavesRange(Violation),
 }
 
 impl Error {

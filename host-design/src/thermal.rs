@@ -33,7 +33,7 @@ impl Cooling {
         let mut excess_k = |at_c: f64| Ok::<_, Error>(floor_c + resistance * loss_w(at_c as f32)? - at_c);
         let outside = |at_c: f64| {
             let Interval { min, max } = valid_c;
-            Error::SettlesOutOfRange(Violation { quantity: Quantity::Temperature, value: at_c as f32, min, max })
+            Error::LeavesRange(Violation { quantity: Quantity::Temperature, value: at_c as f32, min, max })
         };
 
         let max_c = f64::from(valid_c.max);

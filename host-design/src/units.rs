@@ -3,7 +3,7 @@
 use crate::{Error, Result};
 use cahr_io::excerpt;
 
-const PREFIXES: [(&str, i32); 14] = [
+const PREFIXES: [(&str, i32); 13] = [
     ("", 0),
     ("p", -12),
     ("n", -9),
@@ -17,7 +17,6 @@ const PREFIXES: [(&str, i32); 14] = [
     ("M", 6),
     ("meg", 6),
     ("Meg", 6),
-    ("G", 9),
 ];
 const ZERO_CELSIUS_K: f64 = 273.15;
 

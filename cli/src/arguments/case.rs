@@ -89,7 +89,7 @@ struct CoreArguments {
 
 impl CaseArguments {
     /// The options that describe one point, and so do not go with rows that bring their own.
-    pub const OF_ONE_POINT: [&str; 20] = [
+    pub const OF_ONE_POINT: [&str; 21] = [
         "column",
         "cycles",
         "frequency",
@@ -109,6 +109,7 @@ impl CaseArguments {
         "other_loss",
         "dc_current",
         "circuit",
+        "gap",
         "permeability",
     ];
 

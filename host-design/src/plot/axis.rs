@@ -82,7 +82,11 @@ fn even_ticks(low: f64, high: f64) -> Vec<f64> {
 
 fn log_ticks(low: f64, high: f64) -> Vec<f64> {
     let decades = high.log10() - low.log10();
-    let times: &[f64] = if decades <= 3.0 { &[1.0, 2.0, 5.0] } else { &[1.0] };
+    let times: &[f64] = match decades {
+        ..1.5 => &[1.0, 2.0, 3.0, 5.0, 7.0],
+        ..3.0 => &[1.0, 2.0, 5.0],
+        _ => &[1.0],
+    };
     let powers = (low.log10().floor() as i32..=high.log10().ceil() as i32).step_by((decades / TICKS).ceil() as usize);
     powers.flat_map(|power| times.iter().map(move |times| times * 10_f64.powi(power))).collect()
 }

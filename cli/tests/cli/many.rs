@@ -1,0 +1,82 @@
+//! Tables of points, sweeps and rankings.
+
+use crate::{Desk, SINE, number, text};
+use serde_json::Value;
+use std::io::Read;
+use std::process::Stdio;
+
+const LOSS: &str = "loss_w_per_m3";
+
+#[test]
+fn a_refused_row_keeps_its_place() {
+    let desk = Desk::new();
+    desk.write("p.csv", "frequency_hz,peak_flux_t,temperature_c\n100000,0.1,120\n100000,0.1,25\n");
+    desk.refuses("predict --material N87 --points p.csv --out p.txt", &["1 of 2", "line 2", "120 °C", "DC bias of 0"]);
+    let single = &desk.json(&format!("predict --material N87 {SINE}"))[LOSS];
+    assert_eq!(desk.read("p.txt"), format!("nan\n{single}\n"));
+    assert!(!desk.ok("predict --material N87 --points p.csv --extrapolate").contains("nan"));
+}
+
+#[test]
+fn a_sweep_is_its_points_in_order() {
+    let desk = Desk::new();
+    let sweep = "sweep --material N87 --triangle 0.3:0.5:2 --frequency 100k --peak 80mT --temperature 30,120";
+    let csv = desk.fails(sweep, &["2 of 4", "120 °C"]);
+    desk.refuses(&format!("{sweep} --out s.json"), &["2 of 4"]);
+    let json: Vec<Value> = serde_json::from_str(&desk.read("s.json")).unwrap();
+    let mut lines = csv.lines().map(|line| line.split(','));
+    let header = lines.next().unwrap();
+    assert_eq!((json.len(), lines.clone().count()), (4, 4));
+    for ((cells, object), (duty, celsius)) in
+        lines.zip(&json).zip([(0.3, 30.0), (0.3, 120.0), (0.5, 30.0), (0.5, 120.0)])
+    {
+        assert_eq!((number(object, "duty"), number(object, "temperature_c")), (duty, celsius));
+        for (name, cell) in header.clone().zip(cells).filter(|(name, _)| *name != "extrapolated") {
+            assert_eq!(object[name].as_f64(), Some(cell.parse().unwrap()).filter(|_| cell != "nan"), "{name}");
+        }
+        if celsius == 30.0 {
+            let point =
+                format!("predict --material N87 --triangle {duty} --frequency 100k --peak 80mT --temperature 30");
+            assert_eq!(object[LOSS], desk.json(&point)[LOSS]);
+        } else {
+            assert!(object[LOSS].is_null() && object["error"].is_string());
+        }
+    }
+    assert_eq!(desk.json(&format!("{sweep} --extrapolate"))[1]["extrapolated"], true);
+}
+
+#[test]
+fn a_sweep_past_its_limit_is_refused() {
+    let sweep = "sweep --material N87 --sine --frequency 60k:400k:10k --peak 20m:100m:10k --temperature 25";
+    Desk::new().refuses(sweep, &["100000000 points", "limit"]);
+}
+
+#[test]
+fn a_ranking_accounts_for_every_material() {
+    let desk = Desk::new();
+    let json = desk.json(&format!("rank {SINE} --bias 10"));
+    let (ranked, refused) = (json["ranked"].as_array().unwrap(), json["refused"].as_array().unwrap());
+    assert_eq!(ranked.len() + refused.len(), desk.json("materials").as_array().unwrap().len());
+    assert!(ranked.len() > 1 && ranked.is_sorted_by_key(|entry| number(entry, LOSS)));
+    assert!(
+        refused.iter().any(|entry| entry["material"] == "N87") && refused.iter().all(|entry| entry[LOSS].is_null())
+    );
+    let best = desk.json(&format!("predict --material {} {SINE} --bias 10", ranked[0]["material"]));
+    assert_eq!(best[LOSS], ranked[0][LOSS]);
+    desk.fails("rank --sine --frequency 5M --peak 10m --temperature 25", &["no material", "--extrapolate"]);
+}
+
+#[test]
+fn a_closed_pipe_ends_quietly() {
+    let desk = Desk::new();
+    desk.write("p.csv", format!("frequency_hz,peak_flux_t,temperature_c\n{}", "100000,0.1,25\n".repeat(30_000)));
+    for arguments in [
+        "sweep --material N87 --sine --frequency 100k --peak 80m --temperature 25:90:5000 --fast",
+        "predict --material N87 --points p.csv --fast",
+    ] {
+        let mut child = desk.command(arguments).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        child.stdout.take().unwrap().read_exact(&mut [0; 8]).unwrap();
+        let output = child.wait_with_output().unwrap();
+        assert_eq!((output.status.code(), text(&output.stderr).as_str()), (Some(0), ""));
+    }
+}

@@ -1,0 +1,87 @@
+//! Training, evaluating, exporting and timing.
+
+use crate::{Desk, SINE, assert_near, number};
+use std::fs;
+
+/// A desk with `rows.csv`: a hundred sines that follow a Steinmetz law.
+fn desk_with_rows() -> Desk {
+    let row = |index: i32| {
+        let (frequency_hz, peak_t) = (60e3 + 20e3 * f64::from(index % 10), 0.03 + 0.01 * f64::from(index / 10));
+        format!("{frequency_hz},{peak_t},25,{}\n", 2.0 * frequency_hz.powf(1.5) * peak_t.powf(2.6))
+    };
+    let desk = Desk::new();
+    desk.write(
+        "rows.csv",
+        format!("frequency_hz,peak_flux_t,temperature_c,loss_w_per_m3\n{}", (0..100).map(row).collect::<String>()),
+    );
+    desk
+}
+
+#[test]
+fn a_trained_model_predicts_and_is_evaluated() {
+    let desk = desk_with_rows();
+    let said = desk.ok("train rows.csv --recipe paper --from n87 --epochs 5 --out 'a<b>&.cahr' --plot curve.svg");
+    assert!(said.contains("H not calibrated"), "{said}");
+    assert!(desk.read("curve.svg").contains("a&lt;b&gt;&amp;"));
+    assert_eq!(desk.json(&format!("predict --model 'a<b>&.cahr' {SINE}"))["field_calibrated"], false);
+    desk.refuses(
+        &format!("predict --model 'a<b>&.cahr' {SINE} --turns 8 --dc-current 1 --path-length 4cm --gap 1mm"),
+        &["--permeability"],
+    );
+
+    let json = desk.json("evaluate --model 'a<b>&.cahr' rows.csv --baselines --plot errors.png");
+    assert_eq!(json["rows"], 100);
+    assert!(["mean_percent", "p95_percent", "max_percent"].map(|key| number(&json, key)).is_sorted());
+    assert_near(number(&json["baselines"]["equations"][0], "beta"), 2.6, 1e-3);
+    assert!(fs::read(desk.path("errors.png")).unwrap().starts_with(b"\x89PNG"));
+    assert!(desk.ok("evaluate --material N87 rows.csv --baselines").contains("iGSE"));
+}
+
+#[test]
+fn training_checks_its_outputs_first() {
+    let desk = desk_with_rows();
+    desk.refuses("train absent.csv --out nowhere/m.cahr", &["nowhere"]);
+    desk.refuses("train absent.csv --out m.cahr --plot curve.pdf", &[".svg or .png"]);
+    desk.refuses("train rows.csv --out rows.csv", &["its own file"]);
+    assert_eq!(desk.0.path().read_dir().unwrap().count(), 1);
+}
+
+#[test]
+#[cfg(unix)]
+fn ctrl_c_leaves_a_usable_model() {
+    use std::io::{BufRead, BufReader};
+    use std::process::{Command, Stdio};
+
+    let desk = desk_with_rows();
+    let mut train = desk.command("train rows.csv --recipe paper --from N87 --epochs 100000 --out m.cahr");
+    let mut child = train.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut lines = BufReader::new(child.stderr.take().unwrap()).lines();
+    assert!(lines.any(|line| line.unwrap().contains("ETA")));
+    assert!(Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap().success());
+    assert!(lines.any(|line| line.unwrap().contains("stopped early")));
+    assert_eq!(child.wait().unwrap().code(), Some(130));
+    let loss = number(&desk.json(&format!("predict --model m.cahr {SINE}")), "loss_w_per_m3");
+    assert_near(loss, 2.0 * 100e3_f64.powf(1.5) * 0.1_f64.powf(2.6), 0.5);
+}
+
+#[test]
+fn an_exported_model_file_predicts_the_same() {
+    let desk = Desk::new();
+    let loss = |model: &str| number(&desk.json(&format!("predict {model} {SINE}")), "loss_w_per_m3");
+    desk.ok("export --material N87 --format postcard --out full.cahr");
+    desk.ok("export --model full.cahr --format postcard --precision f16 --out half.cahr");
+    assert_eq!(loss("--model full.cahr"), loss("--material N87"));
+    assert_near(loss("--model half.cahr"), loss("--material N87"), 0.01);
+    let bytes = fs::metadata(desk.path("half.cahr")).unwrap().len();
+    assert!(
+        desk.ok("export --material N87 --format c --precision f16 --symbol MINE").contains(&format!("MINE[{bytes}]"))
+    );
+    desk.write("cut.cahr", &fs::read(desk.path("full.cahr")).unwrap()[..100]);
+    desk.refuses(&format!("predict --model cut.cahr {SINE}"), &["cut.cahr"]);
+}
+
+#[test]
+fn bench_times_both_paths() {
+    let json = Desk::new().json("bench");
+    assert!(number(&json, "full_us") > 0.0 && number(&json, "fast_us") > 0.0);
+}
