@@ -4,7 +4,7 @@ use crate::{Answer, Bias, Case, Drive, Error, Result, Temperature, Unit};
 use cahr_core::{Model, Options, Shape, Workspace};
 use rayon::prelude::*;
 
-/// The most points in a sweep. Each takes about 64 bytes.
+/// The most points in a sweep.
 pub const MAX_POINTS: usize = 20_000_000;
 
 /// A quantity that a sweep varies.

@@ -69,7 +69,8 @@ proptest! {
 
     #[test]
     fn a_gap_and_its_inductance_factor_agree(gap_m in 0.0..2e-3, path_m in 0.01..0.3, relative in 500.0..1e4) {
-        let field = |circuit| Bias::Current { current_a: 2.0, turns: 15.0, circuit }.field_a_per_m(Some(relative)).unwrap().0;
+        let bias = |circuit| Bias::Current { current_a: 2.0, turns: 15.0, circuit };
+        let field = |circuit| bias(circuit).field_a_per_m(Some(relative)).unwrap().0;
         let factor = Circuit::InductanceFactor { henries: MU_0 * 1e-4 / (gap_m + path_m / relative), area_m2: 1e-4 };
         assert_close(field(Circuit::Lengths { path_m, gap_m }), field(factor));
     }

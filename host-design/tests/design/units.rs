@@ -51,7 +51,10 @@ proptest! {
     }
 
     #[test]
-    fn any_text_is_finite_or_refused(unit in prop::sample::select(&UNITS[..]), text in "[-+0-9.eE]{0,14}[kµ°mCT²2 ]{0,3}") {
+    fn any_text_is_finite_or_refused(
+        unit in prop::sample::select(&UNITS[..]),
+        text in "[-+0-9.eE]{0,14}[kµ°mCT²2 ]{0,3}",
+    ) {
         prop_assert!(unit.parse(&text).map_or(true, f64::is_finite));
     }
 }
