@@ -20,6 +20,7 @@ enum Cycles {
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Waveform", group = clap::ArgGroup::new("waveform").required(true))]
+#[command(allow_negative_numbers = true)]
 pub struct CaseArguments {
     /// A sine of flux density
     #[arg(long, group = "waveform")]

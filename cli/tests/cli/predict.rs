@@ -57,6 +57,7 @@ fn refusals_name_the_cause() {
     desk.refuses(&at("--frequency 100k --peak 100m"), &["--temperature"]);
     desk.refuses(&format!("predict --material N88 {SINE}"), &["3C95", "N87"]);
     desk.refuses(&format!("predict --material N87 {SINE} --volume 1.76"), &["cm³"]);
+    desk.refuses(&format!("predict --material N87 {SINE} --volume -1"), &["volume is -1"]);
     desk.refuses(&format!("predict --material N87 {SINE} --plot loop.jpg"), &[".svg or .png"]);
     desk.refuses(&format!("predict --material N87 --segments 2us:12,3us:12 {COIL}"), &["imbalance"]);
     assert_eq!(desk.json(&at("--frequency 100k --peak 100m --temperature 110 --extrapolate"))["extrapolated"], true);
