@@ -12,10 +12,10 @@ use std::sync::Arc;
 /// One period at the network's rate. Rows that are cloned share it.
 pub type Period = Arc<[f32; SAMPLES]>;
 
-/// Brings evenly spaced samples to the network's rate.
-pub fn period(samples: &[f32]) -> Result<Period, cahr_core::Error> {
+/// Samples a waveform at the network's rate.
+pub fn period(waveform: &(impl Waveform + ?Sized)) -> Result<Period, cahr_core::Error> {
     let mut period = [0.0; SAMPLES];
-    samples.render(&mut period).map(|()| Arc::new(period))
+    waveform.render(&mut period).map(|()| Arc::new(period))
 }
 
 /// The flux density of a row.

@@ -1,9 +1,10 @@
 //! Data sets, and training and scoring on them.
 
+use crate::column::{Column, Floats};
 use crate::error::{from_train, invalid};
 use crate::model::{Model, Policy};
 use crate::pool;
-use crate::rows::{Arrays, Column, Floats, Rows};
+use crate::rows::{Arrays, RowFlux, Rows};
 use cahr_train::dataset::{Flux, Place, Row, period};
 use cahr_train::{Progress, Recipe, Settings};
 use numpy::PyArray1;
@@ -22,19 +23,22 @@ impl Dataset {
     fn new(arrays: Arrays, loss: Floats, field: Option<Floats>) -> PyResult<Self> {
         let rows = Rows::new(&arrays)?;
         let count = rows.count.unwrap_or(1);
-        let losses = Column::scalars("loss", &loss)?.with_rows(count)?;
-        let fields = field.as_ref().map(|field| Column::periods("h_field", field)?.with_rows(count)).transpose()?;
+        let losses = Column::scalars("loss", &loss)?;
+        let fields = field.as_ref().map(|field| Column::periods("h_field", field)).transpose()?;
+        fields.iter().chain([&losses]).try_for_each(|column| column.length.require(count))?;
         let mut dataset = cahr_train::Dataset::default();
         for row in 0..count {
             let place = Place::in_arrays(row);
-            let checked = |samples| period(samples).map_err(|cause| from_train(place.error(cause)));
+            let refuse = |cause| from_train(place.error(cause));
             let field = fields.map(|fields| fields.at(row));
             if field.is_some_and(|field| !field.iter().all(|h| h.is_finite())) {
                 return Err(from_train(place.error("H is not a finite number")));
             }
-            let flux = rows.samples.map(|samples| checked(samples.at(row))).transpose()?;
-            let flux = flux.map_or_else(|| Flux::Shape(rows.shape(row)), Flux::Samples);
-            let field_a_per_m = field.map(checked).transpose()?;
+            let flux = match rows.flux(row) {
+                RowFlux::Shape(shape) => Flux::Shape(shape),
+                samples => Flux::Samples(period(&samples).map_err(refuse)?),
+            };
+            let field_a_per_m = field.map(period).transpose().map_err(refuse)?;
             let row = Row { flux, field_a_per_m, point: rows.point(row), loss_w_per_m3: losses.at(row)[0], place };
             dataset.push(row).map_err(from_train)?;
         }

@@ -1,11 +1,13 @@
 //! The native half of the Python package. `python/cahr` holds the documented interface, and shapes the arrays.
 #![cfg(feature = "extension")]
 
+mod column;
 mod data;
 mod design;
 mod error;
 mod model;
 mod pool;
+mod predict;
 mod rows;
 mod table;
 
@@ -16,7 +18,8 @@ mod _native {
         data::{Dataset, baselines, evaluate, train},
         design::{Capture, rank, sweep},
         model::{Model, materials},
-        rows::{predict, render},
+        predict::predict,
+        rows::render,
     };
 
     #[pymodule_export]

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 _Path: TypeAlias = str | PathLike[str]
 _Floats: TypeAlias = NDArray[np.float32]
-_Arrays: TypeAlias = tuple[_Floats | None, Sequence[_Floats], _Floats, _Floats, _Floats]
+_Arrays: TypeAlias = tuple[_Floats | None, NDArray[np.float64] | None, Sequence[_Floats], _Floats, _Floats, _Floats]
 _Policy: TypeAlias = tuple[bool, str]
 _Reading: TypeAlias = tuple[tuple[float, float] | None, float | None, str]
 

@@ -45,10 +45,12 @@ def trapezoid(peak: ArrayLike, rise: ArrayLike, fall: ArrayLike) -> Shape:
     return Shape({"peak_flux_t": peak, "rise": rise, "fall": fall})
 
 
-def _rows(
-    b_field: ArrayLike, frequency: ArrayLike, temperature: ArrayLike, bias: ArrayLike
-) -> tuple[Floats | None, list[Floats], Floats, Floats, Floats]:
+def _rows(b_field: ArrayLike, frequency: ArrayLike, temperature: ArrayLike, bias: ArrayLike) -> "_native._Arrays":
     """Rows as the native code takes them. A shape is not sampled, so that its peak stays exact."""
+    point = floats(frequency), floats(temperature), floats(bias)
     if isinstance(b_field, Shape):
-        return None, b_field._arrays(), floats(frequency), floats(temperature), floats(bias)
-    return floats(b_field), [], floats(frequency), floats(temperature), floats(bias)
+        return None, None, b_field._arrays(), *point
+    samples = np.asarray(b_field)
+    if samples.dtype == np.float64 and samples.flags.c_contiguous:
+        return None, samples, (), *point
+    return floats(samples), None, (), *point
