@@ -101,7 +101,9 @@ impl Writer<'_> {
     }
 
     fn points(&mut self, table: &Path, bias_a_per_m: f32) -> Result<()> {
-        points::read(table)?.chunks(CHUNK_SAMPLES / SAMPLES).try_for_each(|rows| {
+        // Without H a row takes hardly any memory, so the cores can go longer between meetings.
+        let chunk_rows = CHUNK_SAMPLES / if self.fields.is_some() { SAMPLES } else { 32 };
+        points::read(table)?.chunks(chunk_rows).try_for_each(|rows| {
             let shapes: Vec<Shape> = rows.iter().map(|row| Shape::from_ramps(row.peak_flux_t, row.rise_fall)).collect();
             let input = |row: usize| {
                 let point = OperatingPoint::new(rows[row].frequency_hz, rows[row].temperature_c);
