@@ -13,6 +13,7 @@ pub mod materials;
 pub mod math;
 mod model;
 pub mod network;
+pub mod polarity;
 pub mod range;
 pub mod rows;
 pub mod signal;

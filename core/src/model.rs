@@ -52,6 +52,14 @@ impl Path {
             Self::Fast => FAST_SAMPLES,
         }
     }
+
+    /// The step between the samples of the signal that this path reads.
+    pub(crate) const fn signal_step(self) -> usize {
+        match self {
+            Self::Full => 1,
+            Self::Fast => 4,
+        }
+    }
 }
 
 /// How to predict. The default is the full path, refusing what is out of range.

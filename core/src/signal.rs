@@ -65,6 +65,8 @@ pub struct Summary {
     /// The minor loops' swings over the main loop's, as a root sum of squares, or zero if they are surely too small
     /// to matter.
     pub minor_loops: f32,
+    /// 1, or −1 if the network sees the waveform [upside down](crate::polarity).
+    pub polarity: f32,
 }
 
 impl Summary {
@@ -91,7 +93,11 @@ impl Workspace {
             spare: &mut self.large,
             path,
         })?;
-        Ok(Summary { peak_t: known_peak_t.unwrap_or(summary.peak_t), ..summary })
+        let mut summary = Summary { peak_t: known_peak_t.unwrap_or(summary.peak_t), ..summary };
+        if self.lean(&summary) < 0.0 {
+            self.invert(&mut summary);
+        }
+        Ok(summary)
     }
 }
 
@@ -160,6 +166,7 @@ impl Kernel for Summarise<'_> {
             level,
             level_squared,
             minor_loops,
+            polarity: 1.0,
         })
     }
 }

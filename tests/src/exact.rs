@@ -15,7 +15,7 @@ pub fn predict(model: &Model<Vec<u8>>, flux_t: &[f32; 1024], point: OperatingPoi
     let (info, [encoder, film, reconstruction, output, ..]) = (model.info(), formulas::network(model));
     let (signal_stride, field_stride) = if path == Path::Fast { (4, 8) } else { (1, 1) };
     let window = std::array::from_fn(|k| cos(std::f64::consts::PI * k as f64 / 32.0).powi(2) / 16.0);
-    let (b, peak_t) = formulas::signal(flux_t, window, signal_stride);
+    let (b, peak_t, polarity) = formulas::signal(flux_t, window, signal_stride);
     let relative_peak = peak_t / f64::from(info.scales.flux_t);
     let conditions = formulas::conditions(model, &b, peak_t, point, signal_stride);
     let mut x = formulas::channels(&b);
@@ -32,7 +32,13 @@ pub fn predict(model: &Model<Vec<u8>>, flux_t: &[f32; 1024], point: OperatingPoi
     let strip = |n| (at(&field, n) + at(&field, n + 8)) / 2.0 * (at(&b, n + 8) - at(&b, n)) * peak_t;
     let area = sum_over_period(field_stride, strip) * field_stride as f64 / 8.0;
     let loop_loss = f64::from(point.frequency_hz) * area;
-    formulas::answer(model, &conditions, point, loop_loss, field.into_iter().step_by(field_stride).collect())
+    formulas::answer(
+        model,
+        &conditions,
+        point,
+        loop_loss,
+        field.iter().step_by(field_stride).map(|h| h * polarity).collect(),
+    )
 }
 
 /// A centred, circular convolution.

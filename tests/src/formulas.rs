@@ -35,15 +35,21 @@ pub fn squash(values: &[Real]) -> Vec<Real> {
     values.iter().copied().map(tanh).collect()
 }
 
-/// The smoothed flux scaled to ±1, and its peak in tesla. The extremes are those of every `stride`th sample.
-pub fn signal(flux_t: &[f32; 1024], window: [Real; 16], stride: usize) -> (Vec<Real>, Real) {
+/// The smoothed flux scaled to ±1 and turned to lean forward, its peak in tesla, and −1 if it was turned or else 1.
+/// The extremes are those of every `stride`th sample.
+pub fn signal(flux_t: &[f32; 1024], window: [Real; 16], stride: usize) -> (Vec<Real>, Real, Real) {
     let flux = |n| at(flux_t, n) as Real;
     let smooth = |n| (1..16).fold(flux(n) * window[0], |sum, k| sum + (flux(n - k) + flux(n + k)) * window[k as usize]);
     let smoothed: Vec<Real> = (0..1024).map(smooth).collect();
     let low = smoothed.iter().step_by(stride).copied().fold(Real::MAX, Real::min);
     let high = smoothed.iter().step_by(stride).copied().fold(Real::MIN, Real::max);
     let peak = (high - low) * 0.5;
-    (smoothed.iter().map(|flux| (flux - (low + peak)) * (1.0 / peak)).collect(), peak)
+    let b: Vec<Real> = smoothed.iter().map(|flux| (flux - (low + peak)) * (1.0 / peak)).collect();
+    let steepest = |sign: Real| (0..1024).step_by(stride).map(|n| sign * slope(&b, n)).fold(0.0, Real::max);
+    let (rise, fall) = (steepest(1.0), steepest(-1.0));
+    let level = sum_over_period(stride, |n| at(&b, n)) * (stride as Real / 1024.0);
+    let polarity = if (rise - fall) / (rise + fall) + 0.37 * level < 0.0 { -1.0 } else { 1.0 };
+    (b.iter().map(|b| b * polarity).collect(), peak, polarity)
 }
 
 fn slope(b: &[Real], n: isize) -> Real {

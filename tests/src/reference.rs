@@ -15,7 +15,7 @@ type Real = f32;
 pub fn predict(model: &Model<Vec<u8>>, flux_t: &[f32; 1024], point: OperatingPoint, path: Path) -> Answer<f32> {
     let (info, [mut encoder, film, reconstruction, output, ..]) = (model.info(), formulas::network(model));
     let (stride, phases) = if path == Path::Fast { (4, 1) } else { (1, 8) };
-    let (b, peak_t) = formulas::signal(flux_t, WINDOW, stride);
+    let (b, peak_t, polarity) = formulas::signal(flux_t, WINDOW, stride);
     let relative_peak = peak_t / info.scales.flux_t;
     let field_scale = info.scales.field_a_per_m * relative_peak;
     let conditions = formulas::conditions(model, &b, peak_t, point, stride);
@@ -43,7 +43,7 @@ pub fn predict(model: &Model<Vec<u8>>, flux_t: &[f32; 1024], point: OperatingPoi
             }
             let n = (phase + 8 * step) as isize;
             areas[step / 4] += h * (at(&b, n + 8) - at(&b, n - 8));
-            field[step * phases + phase] = (h + at(&b, n)) * field_scale;
+            field[step * phases + phase] = (h + at(&b, n)) * field_scale * polarity;
         }
     }
     let area = pairwise(&areas) * (0.5 / phases as f32);

@@ -50,7 +50,7 @@ pub struct Network<'a> {
 pub struct Output {
     /// ∮ h db of the scaled loop. Below [`LEAST_AREA`], the losses are those of that area.
     pub area: f32,
-    /// The field in A/m for an h of one.
+    /// The field in A/m for an h of one. It is negative if the network saw the waveform upside down.
     pub field_scale_a_per_m: f32,
     /// ln P₀: the loop's area times the frequency, in W/m³.
     pub ln_loop_loss: f32,
@@ -107,7 +107,7 @@ impl Network<'_> {
         trace: Option<&mut Trace>,
     ) -> Output {
         let relative_peak = summary.smooth_peak_t / self.scales.flux_t;
-        let field_scale_a_per_m = self.scales.field_a_per_m * relative_peak;
+        let field_scale_a_per_m = self.scales.field_a_per_m * relative_peak * summary.polarity;
         let phases = if summary.path == Path::Fast { 1 } else { crate::PHASES };
         let area = workspace.backend.run(phase::Phases {
             network: self,
@@ -121,7 +121,7 @@ impl Network<'_> {
         });
 
         let loop_area = if area > LEAST_AREA { area } else { LEAST_AREA };
-        let loop_loss = frequency_hz * field_scale_a_per_m * summary.smooth_peak_t * loop_area;
+        let loop_loss = frequency_hz * field_scale_a_per_m.abs() * summary.smooth_peak_t * loop_area;
         let ln_loop_loss = libm::logf(loop_loss);
         let mut residual_inputs = [libm::logf(loop_loss / self.scales.loss_w_per_m3) * LN_LOSS_SCALE; CONDITIONS + 1];
         residual_inputs[..CONDITIONS].copy_from_slice(conditions);

@@ -1,11 +1,11 @@
 //! What the default recipe starts from, and how it is made.
 
-use super::objective::LAYERS;
+use super::objective::{Constants, LAYERS};
 use super::optimiser::{Gradient, Problem, Schedule, minimise, random_weights};
 use super::prior::{BASE_MATERIALS, Prior, Site};
-use super::recipe::{Constants, Recipe, Robust};
+use super::recipe::{Recipe, Robust};
 use super::survey::{scales, survey};
-use super::symmetry::symmetrise;
+use super::synthetic::Taught;
 use crate::{Dataset, Error, Result};
 use cahr_core::FormatError;
 use cahr_core::network::{FILM, OUTPUT, PARAMETERS, RESIDUAL_HIDDEN, RESIDUAL_OUTPUT};
@@ -59,34 +59,19 @@ impl Base {
         let mut random = Rng::with_seed(0);
         let mut weights = random_weights(&LAYERS, &mut random);
         weights[RESIDUAL_OUTPUT.all()].fill(0.0);
-        symmetrise(&mut weights);
         let mut layers = LAYERS.to_vec();
         for layer in PRIVATE.iter().cycle().take(PRIVATE.len() * BASE_MATERIALS) {
             layers.push(Layer { start: weights.len(), ..*layer });
             weights.extend(layer.all().map(|_| 0.0));
         }
-        let materials = surveys.iter().map(|rows| Robust {
-            constants: Constants { alpha: Recipe::Default.alpha(), scales: scales(rows) },
-            rows,
-            synthetic: Vec::new(),
-            symmetric: super::knob("SYM", 1.0) > 0.0,
-            batch: 16,
-            random: random.fork(),
+        let materials = surveys.iter().map(|rows| {
+            let constants = Constants { alpha: Recipe::Default.alpha(), scales: scales(rows) };
+            Robust::new(constants, rows, Taught::default(), 16, random.fork())
         });
-        let schedule = Schedule { steps, rate: 3e-3, decay: 0.02, rotate: true };
+        let schedule = Schedule { steps, rate: 5e-3, decay: 0.01, rotate: true };
         let mut problem = Together(materials.collect());
-        let weights = minimise::<{ PARAMETERS + BASE_MATERIALS * OFFSETS }>(
-            &mut problem,
-            &layers,
-            weights,
-            schedule,
-            |objective| {
-                if std::env::var("LOG").is_ok() && fastrand::u16(..500) == 0 {
-                    eprintln!("{objective}");
-                }
-                ControlFlow::Continue(())
-            },
-        )?;
+        const ALL: usize = PARAMETERS + BASE_MATERIALS * OFFSETS;
+        let weights = minimise::<ALL>(&mut problem, &layers, weights, schedule, |_| ControlFlow::Continue(()))?;
         Ok(Self { weights: weights[..PARAMETERS].to_vec(), prior })
     }
 }
@@ -101,9 +86,7 @@ impl Problem for Together<'_> {
         let parts = self.0.par_iter_mut().enumerate().map(|(material, problem)| {
             let mut own = shared.to_vec();
             private().zip(&offsets[material * OFFSETS..]).for_each(|(index, offset)| own[index] += offset);
-            problem.constrain(&mut own);
             let Gradient { value, mut slopes } = problem.gradient(step, &own);
-            problem.constrain(&mut slopes);
             slopes.resize(weights.len(), 0.0);
             for (offset, index) in (PARAMETERS + material * OFFSETS..).zip(private()) {
                 slopes[offset] = slopes[index];
@@ -111,9 +94,5 @@ impl Problem for Together<'_> {
             Gradient { value, slopes }
         });
         Gradient::mean(parts.collect(), BASE_MATERIALS)
-    }
-
-    fn constrain(&self, values: &mut [f32]) {
-        self.0[0].constrain(values);
     }
 }

@@ -44,11 +44,11 @@ pub(super) enum Fault {
 impl Fault {
     /// A random fault, most often none. Measured waveforms have their own droop.
     pub fn random(random: &mut Rng, ideal: bool) -> Self {
-        match random.u8(..100) {
-            0..18 => Self::Noise(0.015 * random.f32(), random.usize(..NOISE.len() - SAMPLES)),
-            18..24 => Self::Coarse(if random.u8(..4) == 0 { 16 } else { 8 }),
-            24..27 => Self::Ringing(0.06 * random.f32(), random.usize(..SAMPLES), 10.0 + 40.0 * random.f32()),
-            27..45 if ideal => Self::Droop(0.5 * random.f32() * random.f32()),
+        match random.u8(..200) {
+            0..10 => Self::Noise(0.015 * random.f32(), random.usize(..NOISE.len() - SAMPLES)),
+            10..14 => Self::Coarse(if random.u8(..4) == 0 { 16 } else { 8 }),
+            14..16 => Self::Ringing(0.06 * random.f32(), random.usize(..SAMPLES), 10.0 + 40.0 * random.f32()),
+            16..26 if ideal => Self::Droop(0.5 * random.f32() * random.f32()),
             _ => Self::None,
         }
     }
@@ -89,14 +89,24 @@ pub(super) fn gaussian(random: &mut Rng) -> f32 {
     (-2.0 * (1.0 - random.f32()).ln()).sqrt() * (TAU * random.f32()).cos()
 }
 
+/// A second showing of a draw. It has no label, but physics says how its loss compares with the draw's.
+#[derive(Clone, Copy)]
+pub(super) enum Twin {
+    /// Upside down, for a shape that leans neither way: the same loss.
+    Inverted,
+    /// At a slightly lower frequency: less loss.
+    Slower,
+    /// At a slightly lower peak: less loss.
+    Smaller,
+}
+
 /// One showing of an example.
 pub(super) struct Draw<'a> {
     pub example: &'a Example,
     /// The sample that the period starts at, from 0 to 7. The fast path then computes this phase.
     pub phase: usize,
-    /// 1, or −1 to reverse the winding.
-    pub sign: f32,
     pub fault: Fault,
+    pub twin: Option<Twin>,
 }
 
 /// The waveforms of a [`Draw`].
@@ -110,32 +120,35 @@ pub(super) struct Drawn {
 impl<'a> Draw<'a> {
     /// The example as it is, at a random phase.
     pub fn plain(example: &'a Example, random: &mut Rng) -> Self {
-        Self { example, phase: random.usize(..8), sign: 1.0, fault: Fault::None }
+        Self { example, phase: random.usize(..8), fault: Fault::None, twin: None }
     }
 
-    /// The example at a random phase and polarity, and sometimes with a fault.
+    /// The example at a random phase, and sometimes with a fault.
     pub fn disturbed(example: &'a Example, random: &mut Rng) -> Self {
         let fault = Fault::random(random, matches!(example.flux, Flux::Shape(_)));
-        Self { sign: if random.bool() { 1.0 } else { -1.0 }, fault, ..Self::plain(example, random) }
+        Self { fault, ..Self::plain(example, random) }
     }
 
     pub fn render(&self) -> Drawn {
-        let Self { example, phase, sign, fault } = *self;
+        let Self { example, phase, fault, .. } = *self;
         let mut flux_t = [0.0; SAMPLES];
         // A waveform that does not render stays flat, and core refuses that.
         let _ = example.flux.render(&mut flux_t);
-        flux_t.iter_mut().for_each(|sample| *sample *= sign * example.gain);
+        flux_t.iter_mut().for_each(|sample| *sample *= example.gain);
         fault.apply(example.peak_t, &mut flux_t);
         flux_t.rotate_left(phase);
-        let field = example.field_a_per_m.as_ref().map(|field| std::array::from_fn(|at| sign * field[8 * at + phase]));
+        let field = example.field_a_per_m.as_ref().map(|field| std::array::from_fn(|at| field[8 * at + phase]));
         Drawn { flux_t, field_a_per_m: field, noisy: matches!(fault, Fault::Noise(..)) }
     }
 }
 
 impl Drawn {
-    /// The change of flux across each of the phase's samples, unless noise would swamp it.
+    /// The slope of the flux at each of the phase's samples, per step, unless noise would swamp it.
     pub fn flux_changes(&self) -> Option<[f32; FAST_SAMPLES]> {
-        let change = |at: usize| self.flux_t[8 * at + 4] - self.flux_t[(8 * at + SAMPLES - 4) % SAMPLES];
-        (!self.noisy).then(|| std::array::from_fn(change))
+        // The change across a whole step does not alias; the second difference takes out most of its blur.
+        let across: [f32; FAST_SAMPLES] =
+            std::array::from_fn(|at| self.flux_t[8 * at + 4] - self.flux_t[(8 * at + SAMPLES - 4) % SAMPLES]);
+        let near = |at: usize| across[(at + 1) % FAST_SAMPLES] + across[(at + FAST_SAMPLES - 1) % FAST_SAMPLES];
+        (!self.noisy).then(|| std::array::from_fn(|at| across[at] + (2.0 * across[at] - near(at)) / 24.0))
     }
 }

@@ -15,7 +15,6 @@ mod progress;
 mod recipe;
 mod rotation;
 mod survey;
-mod symmetry;
 mod synthetic;
 mod teacher;
 
@@ -29,13 +28,16 @@ use cahr_core::band::{Band, TERMS};
 use cahr_core::conditions::Scales;
 use cahr_core::format::Name;
 use cahr_core::{Info, Precision};
-use objective::LAYERS;
+use objective::{Constants, LAYERS};
 use optimiser::{Schedule, minimise, random_weights};
 use progress::Monitor;
-use recipe::{Constants, Paper, Robust};
+use recipe::{Paper, Robust};
 use std::ops::ControlFlow;
 use survey::{Surveyed, survey};
+use synthetic::Taught;
 
+static KNOBS: std::sync::LazyLock<[f32; 4]> =
+    std::sync::LazyLock::new(|| [knob("SLACK", 0.015), knob("KNEE", 0.06), knob("TAIL", 3.0), knob("TIE", 3.0)]);
 pub(crate) fn knob(name: &str, default: f32) -> f32 {
     std::env::var(name).ok().map_or(default, |value| value.parse().unwrap())
 }
@@ -174,17 +176,10 @@ fn fit_network(
         }
         Recipe::Default => {
             let base = settings.base.clone().map_or_else(Base::built_in, Ok)?;
-            let synthetic = recipe::teach(&base.prior, rows, &range, schedule.steps, random.u64(..))?;
+            let taught =
+                Taught::new(&base.prior, rows, &range, schedule.steps.saturating_mul(recipe::BATCH), random.u64(..))?;
             let weights = inherited.unwrap_or(base.weights);
-            let symmetric = symmetry::is_symmetric(&weights) && knob("SYM", 1.0) > 0.0;
-            let mut problem = Robust {
-                constants,
-                rows,
-                synthetic,
-                symmetric,
-                batch: knob("BATCH", recipe::BATCH as f32) as usize,
-                random,
-            };
+            let mut problem = Robust::new(constants, rows, taught, recipe::BATCH, random);
             minimise(&mut problem, &LAYERS, weights, schedule, watch)?
         }
     };

@@ -2,13 +2,13 @@
 
 use super::algebra::{add_scaled, dot};
 use super::backward::{Convolutions, RowPass};
-use super::example::{Draw, Drawn};
+use super::example::{Draw, Drawn, Twin};
 use super::optimiser::Gradient;
 use super::perceptron::{huber, linear_backward};
-use cahr_core::conditions::{CONDITIONS, Scales};
+use cahr_core::conditions::{CONDITIONS, Conditions, Scales};
 use cahr_core::network::{self, FILM, LN_LOSS_SCALE, Network, Output, PARAMETERS, RESIDUAL_HIDDEN, RESIDUAL_OUTPUT};
 use cahr_core::weights::{Layer, Weights};
-use cahr_core::{FAST_SAMPLES, Path, Workspace};
+use cahr_core::{FAST_SAMPLES, OperatingPoint, Path, Workspace};
 use rayon::prelude::*;
 use std::cell::RefCell;
 
@@ -23,25 +23,26 @@ const GROUP: usize = 16;
 const SMALL_AREA: f32 = 0.01;
 
 /// How far ln P may lie from the loop's own before the tie pulls.
-const TIE_SLACK: f32 = 0.012;
+const TIE_SLACK: f32 = 0.016;
 
-/// A weighted sum of the errors of ln P, of H, and between the loss and the loop's area.
+/// A [`Twin`]'s frequency or peak, over its draw's.
+const TWIN_RATIO: f32 = 0.97;
+
+/// What is minimised.
 #[derive(Clone, Copy)]
-pub(super) struct Objective {
-    pub loss_weight: f32,
-    /// Where Huber's loss on ln P turns from a square into a straight line.
-    pub knee: f32,
-    pub field_weight: f32,
-    /// Whether the error of H is relative to each row's H, rather than to the network's scale for it.
-    pub relative_field: bool,
-    pub tie_weight: f32,
+pub(super) enum Objective {
+    /// The mean squares of the errors of ln P and of H, the first with this weight and the second with the rest.
+    Paper { loss_weight: f32 },
+    /// The error of ln P with stress on its tail, the relative RMS error of H with this weight, and the gap between
+    /// the loss and the loop's area.
+    Robust { field_weight: f32 },
 }
 
-/// The weights and constants of the network for one batch.
-pub(super) struct Candidate<'a> {
-    pub weights: &'a [f32; PARAMETERS],
+/// The constants of the network that is being trained.
+#[derive(Clone, Copy)]
+pub(super) struct Constants {
     pub alpha: f32,
-    pub scales: &'a Scales,
+    pub scales: Scales,
 }
 
 /// One thread's buffers.
@@ -60,45 +61,119 @@ thread_local! {
 }
 
 impl Objective {
-    /// The mean over `draws`, on all cores.
-    pub fn gradient(&self, candidate: &Candidate, draws: &[Draw]) -> Gradient {
-        let stored = candidate.weights.map(f32::to_le_bytes);
-        let network = Network { weights: Weights::F32(&stored), alpha: candidate.alpha, scales: candidate.scales };
+    /// The mean over `draws`, on all cores, and the relative RMS error of H for each draw that has H.
+    pub fn gradient(self, constants: &Constants, weights: &[f32], draws: &[Draw]) -> (Gradient, Vec<f32>) {
+        let weights: &[f32; PARAMETERS] = &std::array::from_fn(|index| weights[index]);
+        let stored = weights.map(f32::to_le_bytes);
+        let network = Network { weights: Weights::F32(&stored), alpha: constants.alpha, scales: &constants.scales };
         let groups = draws.par_chunks(GROUP).map(|draws| {
             WORKER.with_borrow_mut(|worker| {
-                let mut sum = Gradient::zero(PARAMETERS);
-                draws.iter().for_each(|draw| self.add_row(worker, &network, candidate.weights, draw, &mut sum));
-                worker.convolutions.drain_into(&mut sum.slopes);
-                sum
+                let sum = Gradient::zero(PARAMETERS);
+                let mut group = Group { objective: self, network, weights, worker, sum, field_errors: Vec::new() };
+                // Rows were checked as measured. A disturbed copy of one on the very edge of an offset is skipped.
+                draws.iter().for_each(|draw| group.add(draw).unwrap_or_default());
+                group.worker.convolutions.drain_into(&mut group.sum.slopes);
+                (group.sum, group.field_errors)
             })
         });
-        Gradient::mean(groups.collect(), draws.len())
+        let (sums, field_errors): (Vec<_>, Vec<_>) = groups.unzip();
+        (Gradient::mean(sums, draws.len()), field_errors.concat())
     }
 
-    fn add_row(
-        &self,
-        worker: &mut Worker,
-        network: &Network,
-        weights: &[f32; PARAMETERS],
-        draw: &Draw,
-        sum: &mut Gradient,
-    ) {
-        let Worker { workspace, trace, convolutions } = worker;
-        let drawn = draw.render();
-        // Rows were checked as measured. A disturbed copy of one on the very edge of an offset or flatness is skipped.
-        let Ok(summary) = workspace.load(&drawn.flux_t, Path::Fast) else { return };
-        let point = draw.example.point;
+    /// The value and slope of the term for an error of ln P.
+    fn loss_term(self, error: f32) -> (f32, f32) {
+        match self {
+            Self::Paper { loss_weight } => (loss_weight * error * error, 2.0 * loss_weight * error),
+            Self::Robust { .. } => {
+                // Models are judged by their 95th percentile, so errors past the usual count four times.
+                let (usual, knee, tail) = (super::KNOBS[0], super::KNOBS[1], super::KNOBS[2]);
+                let (all, tail_part) = (huber(error, knee), huber(excess(error, usual), knee - usual));
+                (all.0 + tail * tail_part.0, all.1 + tail * tail_part.1)
+            }
+        }
+    }
+}
+
+/// How far `value` lies outside ±`slack`.
+fn excess(value: f32, slack: f32) -> f32 {
+    value - value.clamp(-slack, slack)
+}
+
+/// The value and slope of the penalty on a draw's ln P less its twin's.
+fn twin_term(twin: Twin, gap: f32) -> (f32, f32) {
+    // Ferrites' losses rise at least in proportion to frequency, and as the square of the peak. Measurements scatter,
+    // so only half of that is demanded.
+    let (weight, shortfall) = match twin {
+        Twin::Inverted => (30.0, gap),
+        Twin::Slower => (300.0, (gap + 0.5 * TWIN_RATIO.ln()).min(0.0)),
+        Twin::Smaller => (300.0, (gap + TWIN_RATIO.ln()).min(0.0)),
+    };
+    let (value, slope) = huber(shortfall, 0.02);
+    (weight * value, weight * slope)
+}
+
+/// A forward pass whose trace is still in the worker.
+struct Pass {
+    conditions: Conditions,
+    relative_peak: f32,
+    output: Output,
+    field: [f32; FAST_SAMPLES],
+}
+
+/// The sum over one group of draws.
+struct Group<'a> {
+    objective: Objective,
+    network: Network<'a>,
+    weights: &'a [f32; PARAMETERS],
+    worker: &'a mut Worker,
+    sum: Gradient,
+    field_errors: Vec<f32>,
+}
+
+impl Group<'_> {
+    fn add(&mut self, draw: &Draw) -> Option<()> {
+        let (drawn, point) = (draw.render(), draw.example.point);
+        let twin_ln_loss = match draw.twin {
+            Some(twin) => Some((twin, self.forward(&drawn, point, Some(twin))?.output.ln_loss)),
+            None => None,
+        };
+        let pass = self.forward(&drawn, point, None)?;
+        let mut on_field = [0.0; FAST_SAMPLES];
+        let terms = [
+            twin_ln_loss.map_or((0.0, 0.0), |(twin, ln_loss)| twin_term(twin, pass.output.ln_loss - ln_loss)),
+            self.objective.loss_term(pass.output.ln_loss - draw.example.ln_loss),
+            self.tie_term(&drawn, point.frequency_hz, &pass, &mut on_field),
+            (self.field_term(&drawn, &pass, &mut on_field), 0.0),
+        ];
+        self.sum.value += terms.iter().map(|term| term.0).sum::<f32>();
+        self.backward(&pass, terms.iter().map(|term| term.1).sum(), on_field);
+        if terms[0].1 != 0.0 {
+            let twin_pass = self.forward(&drawn, point, draw.twin)?;
+            self.backward(&twin_pass, -terms[0].1, [0.0; FAST_SAMPLES]);
+        }
+        Some(())
+    }
+
+    fn forward(&mut self, drawn: &Drawn, mut point: OperatingPoint, twin: Option<Twin>) -> Option<Pass> {
+        let (Worker { workspace, trace, .. }, network) = (&mut *self.worker, self.network);
+        let mut summary = workspace.load(&drawn.flux_t, Path::Fast).ok()?;
+        match twin {
+            Some(Twin::Inverted) => workspace.invert(&mut summary),
+            Some(Twin::Slower) => point.frequency_hz *= TWIN_RATIO,
+            Some(Twin::Smaller) => summary.smooth_peak_t *= TWIN_RATIO,
+            None => {}
+        }
         let conditions = network.scales.conditions(&summary, point);
         let mut field = [0.0; FAST_SAMPLES];
         let output = network.forward(workspace, &summary, &conditions, point.frequency_hz, &mut field, Some(trace));
+        Some(Pass { conditions, relative_peak: summary.smooth_peak_t / network.scales.flux_t, output, field })
+    }
 
-        let mut on_field = [0.0; FAST_SAMPLES];
-        let (value, slope) = huber(output.ln_loss - draw.example.ln_loss, self.knee);
-        let (tie_value, tie_slope) = self.tie(&drawn, point.frequency_hz, &output, &field, &mut on_field);
-        sum.value += self.loss_weight * value + tie_value + self.field_error(&drawn, &output, &field, &mut on_field);
-        let on_ln_loss = self.loss_weight * slope + tie_slope;
-
-        let slopes = &mut sum.slopes;
+    /// Adds the gradient for the given slopes on ln P and on H.
+    fn backward(&mut self, pass: &Pass, on_ln_loss: f32, mut on_field: [f32; FAST_SAMPLES]) {
+        let (Worker { trace, convolutions, .. }, weights, alpha) =
+            (&mut *self.worker, self.weights, self.network.alpha);
+        let (output, slopes) = (&pass.output, &mut self.sum.slopes);
         let mut on_hidden = linear_backward(RESIDUAL_OUTPUT, weights, &output.residual_hidden, &[on_ln_loss], slopes);
         on_hidden.iter_mut().zip(output.residual_hidden).for_each(|(slope, value)| *slope *= 1.0 - value * value);
         let on_inputs = linear_backward(RESIDUAL_HIDDEN, weights, &output.residual_inputs, &on_hidden, slopes);
@@ -107,47 +182,52 @@ impl Objective {
             *slope = *slope * output.field_scale_a_per_m + on_area * 0.5 * trace.flux_change[step % 4][step / 4];
         }
 
-        let relative_peak = summary.smooth_peak_t / network.scales.flux_t;
-        let [on_gains, on_offsets] =
-            convolutions.add(&RowPass { weights, trace, alpha: network.alpha, relative_peak }, &on_field);
+        let row = RowPass { weights, trace, alpha, relative_peak: pass.relative_peak };
+        let [on_gains, on_offsets] = convolutions.add(&row, &on_field);
         let on_film: [f32; 22] = std::array::from_fn(|index| {
-            let slope = if index < 11 { network.alpha * on_gains[index + 1] } else { on_offsets[index - 10] };
+            let slope = if index < 11 { alpha * on_gains[index + 1] } else { on_offsets[index - 10] };
             slope * (1.0 - trace.film[index] * trace.film[index])
         });
-        linear_backward(FILM, weights, &conditions, &on_film, slopes);
+        linear_backward(FILM, weights, &pass.conditions, &on_film, slopes);
     }
 
     /// The weighted error of H. Adds its slopes to `on_field`.
-    fn field_error(&self, drawn: &Drawn, output: &Output, field: &[f32], on_field: &mut [f32]) -> f32 {
+    fn field_term(&mut self, drawn: &Drawn, pass: &Pass, on_field: &mut [f32]) -> f32 {
         let Some(measured) = &drawn.field_a_per_m else { return 0.0 };
-        let by_scale = output.field_scale_a_per_m.powi(2) * FAST_SAMPLES as f32;
-        let norm = if self.relative_field { dot(measured, measured).max(1e-4 * by_scale) } else { by_scale };
-        let weight = self.field_weight / norm;
-        let errors: [f32; FAST_SAMPLES] = std::array::from_fn(|step| field[step] - measured[step]);
-        add_scaled(on_field, 2.0 * weight, &errors);
-        weight * dot(&errors, &errors)
+        let errors: [f32; FAST_SAMPLES] = std::array::from_fn(|step| pass.field[step] - measured[step]);
+        let (squares, by_scale) =
+            (dot(&errors, &errors), pass.output.field_scale_a_per_m.powi(2) * FAST_SAMPLES as f32);
+        let (value, on_squares) = match self.objective {
+            Objective::Paper { loss_weight } => {
+                ((1.0 - loss_weight) * squares / by_scale, (1.0 - loss_weight) / by_scale)
+            }
+            Objective::Robust { field_weight } => {
+                let norm = dot(measured, measured).max(1e-4 * by_scale);
+                self.field_errors.push((squares / norm).sqrt());
+                // The root keeps rows with spikes that no network could follow from outweighing the rest.
+                let rms = (squares / norm + 1e-4).sqrt();
+                (field_weight * rms, field_weight * 0.5 / (rms * norm))
+            }
+        };
+        add_scaled(on_field, 2.0 * on_squares, &errors);
+        value
     }
 
     /// The weighted gap between ln P and the loop that H makes with the unsmoothed flux, which is the loop that users
     /// see. Without this term, the residual would hide a wrong loop. Returns its slope on ln P too.
-    fn tie(
-        &self,
-        drawn: &Drawn,
-        frequency_hz: f32,
-        output: &Output,
-        field: &[f32],
-        on_field: &mut [f32],
-    ) -> (f32, f32) {
-        let Some(changes) = drawn.flux_changes().filter(|_| self.tie_weight > 0.0) else { return (0.0, 0.0) };
-        let energy = dot(field, &changes);
+    fn tie_term(&self, drawn: &Drawn, frequency_hz: f32, pass: &Pass, on_field: &mut [f32]) -> (f32, f32) {
+        let weight = super::KNOBS[3];
+        let (Objective::Robust { .. }, Some(changes)) = (self.objective, drawn.flux_changes()) else {
+            return (0.0, 0.0);
+        };
+        let (output, energy) = (&pass.output, dot(&pass.field, &changes));
         let ln_loop_loss = (frequency_hz * energy).ln();
         // The two loops part only when they have collapsed, and then the error of ln P is the better guide.
         if !(output.area > SMALL_AREA && (ln_loop_loss - output.ln_loop_loss).abs() < 0.5) {
             return (0.0, 0.0);
         }
-        let gap = output.ln_loss - ln_loop_loss;
-        let (value, slope) = huber(gap - gap.clamp(-TIE_SLACK, TIE_SLACK), self.knee);
-        add_scaled(on_field, -self.tie_weight * slope / energy, &changes);
-        (self.tie_weight * value, self.tie_weight * slope)
+        let (value, slope) = huber(excess(output.ln_loss - ln_loop_loss, TIE_SLACK), 0.05);
+        add_scaled(on_field, -weight * slope / energy, &changes);
+        (weight * value, weight * slope)
     }
 }

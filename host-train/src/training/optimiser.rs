@@ -50,9 +50,6 @@ pub(super) struct Schedule {
 pub(super) trait Problem {
     /// The objective and its gradient on the batch of this step.
     fn gradient(&mut self, step: usize, weights: &[f32]) -> Gradient;
-
-    /// Projects weights, or a gradient, onto the subspace that training stays in.
-    fn constrain(&self, _values: &mut [f32]) {}
 }
 
 /// Minimises `problem` from `weights`, whose `N` values `layers` must cover. `watch` gets each step's objective and may stop it.
@@ -83,7 +80,6 @@ pub(super) fn minimise<const N: usize>(
         let mut flow = ControlFlow::Continue(());
         while step < end && flow.is_continue() {
             let Gradient { value, mut slopes } = problem.gradient(step, &weights);
-            problem.constrain(&mut slopes);
             let norm = slopes.iter().map(|slope| slope * slope).sum::<f32>().sqrt();
             if !(value.is_finite() && norm.is_finite()) {
                 return Err(Error::Diverged(step + 1));
@@ -106,7 +102,6 @@ pub(super) fn minimise<const N: usize>(
             });
             adam.update(&mut parameters, &objective.backward()).map_err(|_| Error::Diverged(step + 1))?;
             weights = basis.unrotate(&parameters.as_vec());
-            problem.constrain(&mut weights);
             step += 1;
             flow = watch(value);
         }

@@ -1,15 +1,11 @@
 //! The two ways of training the network.
 
-use super::example::{Draw, Example};
-use super::objective::{Candidate, Objective};
+use super::example::{Draw, Example, Twin};
+use super::knob;
+use super::objective::{Constants, Objective};
 use super::optimiser::{Gradient, Problem, Schedule};
-use super::prior::{Prior, Site};
 use super::survey::Surveyed;
-use super::teacher::Teacher;
-use super::{knob, symmetry, synthetic};
-use crate::{Error, Result};
-use cahr_core::conditions::Scales;
-use cahr_core::range::ValidRange;
+use super::synthetic::Taught;
 use fastrand::Rng;
 
 /// How to train.
@@ -40,8 +36,8 @@ impl Recipe {
                     epochs.map_or((rows * 5000).min(knob("DRAWS", 4e6) as usize), |epochs| epochs.saturating_mul(rows));
                 Schedule {
                     steps: draws.div_ceil(knob("BATCH", BATCH as f32) as usize),
-                    rate: knob("RATE", 3e-3).into(),
-                    decay: knob("DECAY", 0.01).into(),
+                    rate: knob("RATE", 7e-3).into(),
+                    decay: knob("DECAY", 0.003).into(),
                     rotate: knob("ROTATE", 1.0) > 0.0,
                 }
             }
@@ -55,20 +51,6 @@ impl Recipe {
 
 pub(super) const BATCH: usize = 128;
 const PAPER_BATCH: usize = 512;
-
-/// The constants of the network that is being trained.
-#[derive(Clone, Copy)]
-pub(super) struct Constants {
-    pub alpha: f32,
-    pub scales: Scales,
-}
-
-impl Constants {
-    fn gradient(&self, objective: Objective, weights: &[f32], draws: &[Draw]) -> Gradient {
-        let weights = &std::array::from_fn(|index| weights[index]);
-        objective.gradient(&Candidate { weights, alpha: self.alpha, scales: &self.scales }, draws)
-    }
-}
 
 /// The paper's recipe: shuffled epochs, with the objective moving from the error of H to that of ln P.
 pub(super) struct Paper<'a> {
@@ -88,71 +70,56 @@ impl Problem for Paper<'_> {
         let draws: Vec<Draw> = batch.map(|example| Draw::plain(example, &mut self.random)).collect();
         let has_field = self.examples.iter().any(|example| example.field_a_per_m.is_some());
         let loss_weight = if has_field { (step / batches) as f32 / (self.steps / batches) as f32 } else { 1.0 };
-        let objective = Objective {
-            loss_weight,
-            knee: f32::INFINITY,
-            field_weight: 1.0 - loss_weight,
-            relative_field: false,
-            tie_weight: 0.0,
-        };
-        self.constants.gradient(objective, weights, &draws)
+        Objective::Paper { loss_weight }.gradient(&self.constants, weights, &draws).0
     }
 }
 
 /// The default recipe: random draws of measured rows, their ideal twins, and model-labelled examples.
 pub(super) struct Robust<'a> {
-    pub constants: Constants,
-    pub rows: &'a [Surveyed],
-    pub synthetic: Vec<Example>,
-    /// Whether the weights are kept [symmetric](symmetry).
-    pub symmetric: bool,
-    pub batch: usize,
-    pub random: Rng,
+    constants: Constants,
+    rows: &'a [Surveyed],
+    taught: Taught,
+    batch: usize,
+    random: Rng,
+    field_weight: f32,
 }
 
-/// Examples across `range`, labelled by a teacher that is fitted to `rows`. A short run needs few.
-pub(super) fn teach(
-    prior: &Prior,
-    rows: &[Surveyed],
-    range: &ValidRange,
-    steps: usize,
-    seed: u64,
-) -> Result<Vec<Example>> {
-    // The teacher labels ideal shapes, so it learns from them.
-    let sites = rows.iter().map(|row| (Site::new(&row.ideal_summary, row.ideal.point), row.ideal.ln_loss));
-    let teacher = Teacher::fit(prior, sites)
-        .ok_or_else(|| Error::Unusable("the rows are too far from any ferrite's to be interpolated".into()))?;
-    Ok(synthetic::examples(&teacher, rows, range, steps.saturating_mul(BATCH / 8).min(30_000), seed))
+impl<'a> Robust<'a> {
+    pub fn new(constants: Constants, rows: &'a [Surveyed], taught: Taught, batch: usize, random: Rng) -> Self {
+        Self { constants, rows, taught, batch, random, field_weight: 0.02 }
+    }
+
+    /// H and the loss compete for the same weights, so H gets just enough weight to keep its median error on target.
+    fn steer_field_weight(&mut self, field_errors: &[f32]) {
+        const TARGET: f32 = 0.055;
+        let balance: f32 = field_errors.iter().map(|error| (error - TARGET).signum()).sum();
+        self.field_weight =
+            (self.field_weight * (1.0 + 0.01 * balance / self.batch as f32)).clamp(0.004, knob("FMAX", 0.08));
+    }
 }
 
 impl Problem for Robust<'_> {
     fn gradient(&mut self, _: usize, weights: &[f32]) -> Gradient {
         // The teacher counts for as much as this many measured rows, within limits.
-        let teacher_rows = knob("TROWS", 1500.0);
-        let synthetic_share = (teacher_rows / (teacher_rows + self.rows.len() as f32)).clamp(knob("SMIN", 0.25), 0.7);
-        let Self { rows, synthetic, random, .. } = self;
+        let teacher_rows = knob("TROWS", 1000.0);
+        let taught_share = (teacher_rows / (teacher_rows + self.rows.len() as f32)).clamp(knob("SMIN", 0.12), 0.7);
+        let Self { rows, taught: Taught { general, upright }, random, .. } = self;
+        let measured_share = knob("MEAS", 0.5);
         let draws = (0..self.batch).map(|_| {
-            let example = if !synthetic.is_empty() && random.f32() < synthetic_share {
-                &synthetic[random.usize(..synthetic.len())]
+            let choice = random.f32();
+            if let Some(example) = random.choice(&*upright).filter(|_| choice > 0.98) {
+                Draw { twin: Some(Twin::Inverted), ..Draw::plain(example, random) }
+            } else if let Some(example) = random.choice(&*general).filter(|_| choice < taught_share) {
+                let twin = [Twin::Slower, Twin::Slower, Twin::Smaller].get(random.usize(..6)).copied();
+                Draw { twin, ..Draw::disturbed(example, random) }
             } else {
                 let row = &rows[random.usize(..rows.len())];
-                if random.u8(..5) < 3 { &row.measured } else { &row.ideal }
-            };
-            Draw::disturbed(example, random)
+                Draw::disturbed(if random.f32() < measured_share { &row.measured } else { &row.ideal }, random)
+            }
         });
-        let objective = Objective {
-            loss_weight: 1.0,
-            knee: knob("KNEE", 0.05),
-            field_weight: knob("FIELD", 0.03),
-            relative_field: true,
-            tie_weight: knob("TIE", 1.0),
-        };
-        self.constants.gradient(objective, weights, &draws.collect::<Vec<_>>())
-    }
-
-    fn constrain(&self, values: &mut [f32]) {
-        if self.symmetric {
-            symmetry::symmetrise(values);
-        }
+        let objective = Objective::Robust { field_weight: self.field_weight };
+        let (gradient, field_errors) = objective.gradient(&self.constants, weights, &draws.collect::<Vec<_>>());
+        self.steer_field_weight(&field_errors);
+        gradient
     }
 }

@@ -2,34 +2,54 @@
 
 use super::example::{Example, gaussian};
 use super::idealise::through_corners;
-use super::prior::Site;
+use super::prior::{Prior, Site};
 use super::survey::Surveyed;
 use super::teacher::Teacher;
 use crate::dataset::Flux;
+use crate::{Error, Result};
+use cahr_core::polarity::LEVEL_WEIGHT;
 use cahr_core::range::{Interval, ValidRange};
 use cahr_core::{OperatingPoint, Path, Shape, Workspace};
 use fastrand::Rng;
 use rayon::prelude::*;
+use std::ops::Range;
 
 /// The shortest ramp that is tried, as a share of the period. The valid range's sharpness decides which are kept.
 const SHORTEST_RAMP: f32 = 0.04;
 
-/// Up to `count` examples inside `range`, most of them near the measured `rows`.
-pub(super) fn examples(
-    teacher: &Teacher,
-    rows: &[Surveyed],
-    range: &ValidRange,
-    count: usize,
-    seed: u64,
-) -> Vec<Example> {
-    let made = (0..count as u64).into_par_iter().map_init(
-        || Box::new(Workspace::new()),
-        |workspace, index| {
-            let mut maker = Maker { teacher, range, workspace, random: Rng::with_seed(seed ^ index).fork() };
-            (0..20).find_map(|_| maker.example(rows))
-        },
-    );
-    made.flatten().collect()
+/// Enough examples that the network cannot learn them one by one.
+const MOST_EXAMPLES: usize = 40_000;
+
+/// Model-labelled examples inside a valid range.
+#[derive(Default)]
+pub(super) struct Taught {
+    /// Of every kind.
+    pub general: Vec<Example>,
+    /// With flat pauses, and so near to leaning neither way that core may show the network either polarity.
+    pub upright: Vec<Example>,
+}
+
+impl Taught {
+    /// Fits a teacher to `rows`, and has it label examples for a run of `draws` draws.
+    pub fn new(prior: &Prior, rows: &[Surveyed], range: &ValidRange, draws: usize, seed: u64) -> Result<Self> {
+        // The teacher labels ideal shapes, so it learns from them.
+        let sites = rows.iter().map(|row| (Site::new(&row.ideal_summary, row.ideal.point), row.ideal.ln_loss));
+        let teacher = &Teacher::fit(prior, sites)
+            .ok_or_else(|| Error::Unusable("the rows are too far from any ferrite's to be interpolated".into()))?;
+        let make = |indices: Range<usize>, upright: bool| {
+            let made = indices.into_par_iter().map_init(
+                || Box::new(Workspace::new()),
+                |workspace, index| {
+                    let random = Rng::with_seed(seed ^ index as u64).fork();
+                    let mut maker = Maker { teacher, range, workspace, random };
+                    (0..20).find_map(|_| maker.example(rows, upright))
+                },
+            );
+            made.flatten().collect()
+        };
+        let count = (draws / 8).min(MOST_EXAMPLES);
+        Ok(Self { general: make(0..count * 9 / 10, false), upright: make(count * 9 / 10..count, true) })
+    }
 }
 
 struct Maker<'a> {
@@ -40,10 +60,10 @@ struct Maker<'a> {
 }
 
 impl Maker<'_> {
-    /// A random example, unless it falls outside the range.
-    fn example(&mut self, rows: &[Surveyed]) -> Option<Example> {
+    /// A random example, mostly near one of the measured `rows`, unless it falls outside the range.
+    fn example(&mut self, rows: &[Surveyed], upright: bool) -> Option<Example> {
         let near = &rows[self.random.usize(..rows.len())];
-        let anywhere = self.random.u8(..4) == 0;
+        let anywhere = self.random.u8(..5) < 2;
         let frequency_hz = self.spread(near.measured.point.frequency_hz, self.range.frequency_hz, anywhere);
         let peak_t = self.spread(near.measured.peak_t, self.range.peak_flux_t, anywhere);
         let point = OperatingPoint::new(frequency_hz, self.between(self.range.temperature_c));
@@ -52,7 +72,7 @@ impl Maker<'_> {
         let (rise, fall) = (self.between(ramps), self.between(ramps));
         let (rise, fall) = if rise + fall > 1.0 { (1.0 - rise, 1.0 - fall) } else { (rise, fall) };
         let example = |flux: Flux, gain| Example { flux, gain, peak_t, field_a_per_m: None, point, ln_loss: 0.0 };
-        let shape = match self.random.u8(..100) {
+        let shape = match self.random.u8(if upright { 85..100 } else { 0..100 }) {
             0..6 => Shape::Sine { peak_t },
             6..26 => Shape::Triangle { peak_t, duty: self.between(ramps) },
             26..36 => Shape::Trapezoid { peak_t, rise: (rise + fall) / 2.0, fall: (rise + fall) / 2.0 },
@@ -70,6 +90,11 @@ impl Maker<'_> {
             _ => {
                 // The share of the flat time that is spent at the top: mostly all of it, as in discontinuous mode.
                 let on_top = (3.0 * self.random.f32()).min(1.0);
+                // These shapes' mean is their flat time at the top less that at the bottom, and their slopes lean by
+                // (fall − rise) / (fall + rise).
+                let half = (rise + fall) / 2.0;
+                let shift = half * LEVEL_WEIGHT * (2.0 * on_top - 1.0) * (1.0 - rise - fall);
+                let (rise, fall) = if upright { (half + shift, half - shift) } else { (rise, fall) };
                 let top_end = rise + on_top * (1.0 - rise - fall);
                 let corners = [(0.0, -peak_t), (rise, peak_t), (top_end, peak_t), ((top_end + fall).min(1.0), -peak_t)];
                 let paused = example(through_corners(&corners)?, 1.0);

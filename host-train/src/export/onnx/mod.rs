@@ -10,6 +10,7 @@ use crate::OwnedModel;
 use cahr_core::math::{OddRational, SATURATION, TANH, TANH_LIMIT};
 use cahr_core::network::features::{CURVATURE_SCALE, SLOPE_BOUND, SLOPE_KNEE};
 use cahr_core::network::{ENCODER, FILM, LN_LOSS_SCALE, OUTPUT, RECONSTRUCTION, RESIDUAL_HIDDEN, RESIDUAL_OUTPUT};
+use cahr_core::polarity::LEVEL_WEIGHT;
 use cahr_core::range::Interval;
 use cahr_core::signal::{SLOPE_SCALE, WINDOW};
 use cahr_core::weights::Layer;
@@ -38,6 +39,8 @@ pub fn encode(model: &OwnedModel) -> Vec<u8> {
     let temperature_c = as_channel(graph.input("temperature_c", &per_row), 1);
 
     let (b, peak_t) = signal(flux_t);
+    let polarity = polarity(b);
+    let b = b * polarity;
     let (before, after) = (ahead(b, -4), ahead(b, 4));
     let slope = (after - before) * SLOPE_SCALE;
     let relative_peak = peak_t / info.scales.flux_t;
@@ -73,7 +76,7 @@ pub fn encode(model: &OwnedModel) -> Vec<u8> {
         ln_factor = ln_factor + (g(share * share * 8.0 / (share * 3.0 + 1.0) + zeros) - g(zeros));
     }
     graph.output("loss_w_per_m3", &per_row, loop_loss * ln_factor.map("Exp"));
-    graph.output("field_a_per_m", &per_sample, (h + b) * field_scale_a_per_m);
+    graph.output("field_a_per_m", &per_sample, (h + b) * (field_scale_a_per_m * polarity));
     graph.into_model(DESCRIPTION, metadata(info))
 }
 
@@ -98,6 +101,15 @@ fn signal(flux_t: Value) -> (Value, Value) {
     let low = over_time("ReduceMin", smooth);
     let peak_t = (over_time("ReduceMax", smooth) - low) * 0.5;
     ((smooth - (low + peak_t)) / peak_t, peak_t)
+}
+
+/// −1 if the signal leans backward, or else 1.
+fn polarity(b: Value) -> Value {
+    let change = ahead(b, 4) - ahead(b, -4);
+    let (rise, fall) = (over_time("ReduceMax", change), over_time("ReduceMin", change).map("Neg"));
+    let lean = (rise - fall) / (rise + fall) + over_time("ReduceMean", b) * LEVEL_WEIGHT;
+    // The sign of zero is zero, so it takes a second one.
+    (lean.map("Sign") + 0.5).map("Sign")
 }
 
 /// A circular convolution. A linear layer is one with a single tap.

@@ -1,0 +1,68 @@
+//! Which way up the network sees a waveform. The direction of a winding must not change the loss.
+
+use crate::Workspace;
+use crate::lanes::{Kernel, Lanes};
+use crate::rows::{COLUMNS, PADDING, Row, ahead, columns, reduce, wrap};
+use crate::signal::Summary;
+
+/// The weight of the signal's mean in the lean. It settles a single pause between equal ramps, and is no round number
+/// so that no round duty is a tie.
+pub const LEVEL_WEIGHT: f32 = 0.37;
+
+impl Workspace {
+    /// How the loaded signal leans: its steepest rise less its steepest fall, over their sum, plus [`LEVEL_WEIGHT`]
+    /// times its mean.
+    ///
+    /// The network sees the signal with a lean of zero or more. Sines, triangles and trapezoids have none only when
+    /// they are their own negative half a period later, so the loss is continuous there. Other shapes can pass through
+    /// zero too; training holds the two polarities' losses together on those.
+    pub(crate) fn lean(&self, summary: &Summary) -> f32 {
+        let (rise, fall) = self.backend.run(Steepest(&self.signal, summary.path.signal_step()));
+        (rise - fall) / (rise + fall) + LEVEL_WEIGHT * summary.level
+    }
+
+    /// Turns the loaded signal upside down. [`Workspace::load`] does this where it is due; it is public for training.
+    pub fn invert(&mut self, summary: &mut Summary) {
+        summary.polarity = -summary.polarity;
+        self.backend.run(Invert(&mut self.signal, summary.path.signal_step()));
+    }
+}
+
+/// The largest rise and fall over eight samples, in one row in so many.
+struct Steepest<'a>(&'a [Row; 32], usize);
+
+impl Kernel for Steepest<'_> {
+    type Output = (f32, f32);
+
+    #[inline(always)]
+    fn run<L: Lanes, const BLOCK: usize>(self, zero: L) -> (f32, f32) {
+        let [mut highs, mut lows] = [[0.0; COLUMNS]; 2];
+        for column in columns(L::WIDTH) {
+            let (mut high, mut low) = (zero, zero);
+            for row in (0..32).step_by(self.1.max(1)) {
+                let change = ahead(zero, self.0, row + 8, column) - ahead(zero, self.0, row, column);
+                (high, low) = (high.greater(change), low.lesser(change));
+            }
+            high.store(&mut highs, column);
+            low.store(&mut lows, column);
+        }
+        (reduce(highs, f32::greater), -reduce(lows, f32::lesser))
+    }
+}
+
+/// Negates one row in so many.
+struct Invert<'a>(&'a mut [Row; 32], usize);
+
+impl Kernel for Invert<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<L: Lanes, const BLOCK: usize>(self, zero: L) {
+        for row in self.0.iter_mut().step_by(self.1.max(1)) {
+            for column in columns(L::WIDTH) {
+                (zero.load(row, column) * -1.0).store(row, column);
+            }
+            wrap::<PADDING>(row);
+        }
+    }
+}
