@@ -2,12 +2,12 @@
 //!
 //! `docs/model-format.md` specifies the bytes.
 
-use crate::band::{self, Band};
+use crate::band::Band;
 use crate::bias::{self, BiasInfo};
 use crate::conditions::Scales;
 use crate::network::PARAMETERS;
 use crate::range::{Interval, ValidRange};
-use crate::weights::{Precision, Weights, is_sound};
+use crate::weights::{LARGEST_WEIGHT, Precision, Weights};
 use core::fmt;
 use serde::{Deserialize, Serialize};
 
@@ -55,24 +55,31 @@ impl Info {
     }
 
     fn is_sound(&self) -> bool {
-        let positive = |value: &f32| *value > 0.0 && value.is_finite();
-        let ordered = |interval: &Interval| interval.width() >= 0.0 && interval.width().is_finite();
-        let bounded = |band: &[f32; band::TERMS]| band.iter().copied().all(is_sound);
+        let positive = |values: &[f32]| all_within(values, f32::from_bits(1), f32::MAX);
+        let ordered = |widths: &[f32]| all_within(widths, 0.0, f32::MAX);
+        let bounded = |values: &[f32]| all_within(values, -LARGEST_WEIGHT, LARGEST_WEIGHT);
         let (scales, range) = (&self.scales, &self.range);
         let sizes =
             [scales.frequency_hz, scales.flux_t, scales.field_a_per_m, scales.slew_t_per_s, scales.loss_w_per_m3];
         let spans = [range.frequency_hz, range.temperature_c, range.peak_flux_t, range.slew_t_per_s, range.sharpness];
-        is_sound(self.alpha)
-            && is_sound(scales.temperature_c)
-            && sizes.iter().chain(&self.permeability).all(positive)
-            && spans.iter().all(ordered)
+        bounded(&[self.alpha, scales.temperature_c])
+            && positive(&sizes)
+            && positive(self.permeability.as_slice())
+            && ordered(&spans.map(Interval::width))
             && bounded(&self.band.0)
             && self.bias.as_ref().is_none_or(|bias| {
-                bias.ceiling_t.iter().chain([&bias.max_a_per_m]).all(positive)
-                    && [bias.frequency_hz, bias.temperature_c].iter().all(ordered)
+                positive(&bias.ceiling_t)
+                    && positive(&[bias.max_a_per_m])
+                    && ordered(&[bias.frequency_hz.width(), bias.temperature_c.width()])
                     && bounded(&bias.band.0)
             })
     }
+}
+
+/// Out of line, or each use is unrolled into a microcontroller's flash.
+#[inline(never)]
+fn all_within(values: &[f32], min: f32, max: f32) -> bool {
+    values.iter().all(|&value| Interval::new(min, max).contains(value))
 }
 
 /// Why a model file cannot be read or written.

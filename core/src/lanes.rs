@@ -2,6 +2,28 @@
 
 use core::ops::{Add, Div, Mul, Sub};
 
+/// `for $index in 0..$count`, written out if that is at most four times on a small target. Firmware is often optimised
+/// for size, which unrolls nothing, and sums that a loop indexes cannot stay in registers.
+macro_rules! unrolled {
+    ($index:ident in $count:expr, $body:expr) => {
+        if $crate::rows::WIDE || $count > 4 {
+            #[allow(clippy::needless_range_loop)]
+            for $index in 0..$count {
+                $body
+            }
+        } else {
+            unrolled!($index in $count, $body, 0 1 2 3);
+        }
+    };
+    ($index:ident in $count:expr, $body:expr, $($value:literal)*) => {$(
+        let $index: usize = $value;
+        if $index < $count {
+            $body
+        }
+    )*};
+}
+pub(crate) use unrolled;
+
 /// The instructions that a prediction runs on. Every choice gives the same bits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Backend {
@@ -129,7 +151,12 @@ impl Lanes for f32 {
     }
     #[inline(always)]
     fn limit(self, bound: f32) -> Self {
-        if self.abs() > bound { bound.copysign(self) } else { self }
+        if self.abs() > bound {
+            // A branch that is seldom taken costs less than computing both sides.
+            core::hint::cold_path();
+            return bound.copysign(self);
+        }
+        self
     }
 }
 
@@ -142,9 +169,7 @@ macro_rules! each {
     ($method:ident($($other:ident)?)) => {
         #[inline(always)]
         fn $method(mut self $(, $other: Self)?) -> Self {
-            for index in 0..N {
-                self.0[index] = self.0[index].$method($($other.0[index])?);
-            }
+            unrolled!(index in N, self.0[index] = self.0[index].$method($($other.0[index])?));
             self
         }
     };
@@ -176,25 +201,19 @@ impl<L: Lanes, const N: usize> Lanes for Block<L, N> {
     }
     #[inline(always)]
     fn load(mut self, row: &[f32], at: usize) -> Self {
-        for index in 0..N {
-            self.0[index] = self.0[index].load(row, at + index * L::WIDTH);
-        }
+        unrolled!(index in N, self.0[index] = self.0[index].load(row, at + index * L::WIDTH));
         self
     }
     #[inline(always)]
     fn store(self, row: &mut [f32], at: usize) {
-        for index in 0..N {
-            self.0[index].store(row, at + index * L::WIDTH);
-        }
+        unrolled!(index in N, self.0[index].store(row, at + index * L::WIDTH));
     }
     each!(abs());
     each!(lesser(other));
     each!(greater(other));
     #[inline(always)]
     fn limit(mut self, bound: f32) -> Self {
-        for value in &mut self.0 {
-            *value = value.limit(bound);
-        }
+        unrolled!(index in N, self.0[index] = self.0[index].limit(bound));
         self
     }
 }

@@ -1,8 +1,8 @@
 //! Which way up the network sees a waveform. The direction of a winding must not change the loss.
 
 use crate::Workspace;
-use crate::lanes::{Kernel, Lanes};
-use crate::rows::{COLUMNS, PADDING, Row, ahead, columns, reduce, wrap};
+use crate::lanes::{Block, Kernel, Lanes};
+use crate::rows::{COLUMNS, PADDING, Row, ahead, columns, every, reduce, wrap};
 use crate::signal::Summary;
 
 /// The weight of the signal's mean in the lean. It settles a single pause between equal ramps, and is no round number
@@ -36,17 +36,18 @@ impl Kernel for Steepest<'_> {
 
     #[inline(always)]
     fn run<L: Lanes, const BLOCK: usize>(self, zero: L) -> (f32, f32) {
-        let [mut highs, mut lows] = [[0.0; COLUMNS]; 2];
-        for column in columns(L::WIDTH) {
-            let (mut high, mut low) = (zero, zero);
-            for row in (0..32).step_by(self.1.max(1)) {
+        let (zero, width) = (Block([zero; 2]), 2 * L::WIDTH);
+        let (mut high, mut low) = (zero, zero);
+        for row in every(self.1) {
+            for column in columns(width) {
                 let change = ahead(zero, self.0, row + 8, column) - ahead(zero, self.0, row, column);
-                (high, low) = (high.greater(change), low.lesser(change));
+                (high, low) = (change.greater(high), change.lesser(low));
             }
-            high.store(&mut highs, column);
-            low.store(&mut lows, column);
         }
-        (reduce(highs, f32::greater), -reduce(lows, f32::lesser))
+        let [mut highs, mut lows] = [[0.0; COLUMNS]; 2];
+        high.store(&mut highs, 0);
+        low.store(&mut lows, 0);
+        (reduce(highs, width, f32::greater), -reduce(lows, width, f32::lesser))
     }
 }
 
@@ -58,7 +59,8 @@ impl Kernel for Invert<'_> {
 
     #[inline(always)]
     fn run<L: Lanes, const BLOCK: usize>(self, zero: L) {
-        for row in self.0.iter_mut().step_by(self.1.max(1)) {
+        for row in every(self.1) {
+            let row = &mut self.0[row];
             for column in columns(L::WIDTH) {
                 (zero.load(row, column) * -1.0).store(row, column);
             }

@@ -42,11 +42,17 @@ pub(crate) fn columns(width: usize) -> impl Iterator<Item = usize> {
     (0..COLUMNS / width).map(move |index| index * width)
 }
 
-/// Combines one value per column in a fixed order, whatever the vector width: each half with the other, five times.
+/// The index of every `step`th row.
 #[inline(always)]
-pub(crate) fn reduce(mut values: [f32; COLUMNS], combine: impl Fn(f32, f32) -> f32) -> f32 {
+pub(crate) fn every(step: usize) -> impl Iterator<Item = usize> {
+    core::iter::successors(Some(0), move |row| Some(row + step)).take_while(|&row| row < 32)
+}
+
+/// Combines the first `count` values in a fixed order, whatever the vector width: each half with the other, in turn.
+#[inline(always)]
+pub(crate) fn reduce(mut values: [f32; COLUMNS], count: usize, combine: impl Fn(f32, f32) -> f32) -> f32 {
     for half in [16, 8, 4, 2, 1] {
-        for column in 0..half {
+        for column in 0..if half < count { half } else { 0 } {
             values[column] = combine(values[column], values[column + half]);
         }
     }
@@ -56,5 +62,5 @@ pub(crate) fn reduce(mut values: [f32; COLUMNS], combine: impl Fn(f32, f32) -> f
 /// The sum of one value per column. Out of line, or several sums are compiled into slow gathers.
 #[inline(never)]
 pub(crate) fn total(values: &[f32; COLUMNS]) -> f32 {
-    reduce(*values, |a, b| a + b)
+    reduce(*values, COLUMNS, |a, b| a + b)
 }

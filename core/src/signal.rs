@@ -1,8 +1,8 @@
 //! From a waveform to the signal that the network reads: checked, smoothed, scaled to ±1 and summarised.
 
-use crate::lanes::{Block, Kernel, Lanes};
+use crate::lanes::{Block, Kernel, Lanes, unrolled};
 use crate::range::Interval;
-use crate::rows::{COLUMNS, PADDING, Row, ahead, columns, reduce, total, wrap};
+use crate::rows::{COLUMNS, PADDING, Row, ahead, columns, every, reduce, total, wrap};
 use crate::{Error, Path, Quantity, SAMPLES, Waveform, Workspace};
 
 /// One half of the smoothing window, from its centre out: cos²(πk/32)/16, which sums to one over k = −15..=15.
@@ -80,19 +80,14 @@ impl Workspace {
     /// Checks a waveform and leaves its signal in the workspace. This is the first step of a prediction, and is public
     /// for training.
     pub fn load(&mut self, waveform: &(impl Waveform + ?Sized), path: Path) -> Result<Summary, Error> {
-        let flux_t = self.large.as_flattened_mut().get_mut(DELAY..).and_then(<[f32]>::first_chunk_mut);
+        let flux_t = self.channels.as_flattened_mut().as_flattened_mut()[DELAY..].first_chunk_mut();
         waveform.render(flux_t.ok_or(Error::Flat)?)?;
         self.summarise(path, waveform.peak_t())
     }
 
     fn summarise(&mut self, path: Path, known_peak_t: Option<f32>) -> Result<Summary, Error> {
-        transpose(&mut self.large, &mut self.small);
-        let summary = self.backend.run(Summarise {
-            flux_t: &self.small,
-            signal: &mut self.signal,
-            spare: &mut self.large,
-            path,
-        })?;
+        transpose(&mut self.channels, &mut self.signal);
+        let summary = self.backend.run(Summarise { signal: &mut self.signal, spare: &mut self.channels, path })?;
         let mut summary = Summary { peak_t: known_peak_t.unwrap_or(summary.peak_t), ..summary };
         if self.lean(&summary) < 0.0 {
             self.invert(&mut summary);
@@ -103,8 +98,8 @@ impl Workspace {
 
 /// Lays out in rows the flux that starts [`DELAY`] values into `buffer`.
 #[inline(never)]
-fn transpose(buffer: &mut [Row; 48], rows: &mut [Row; 32]) {
-    let (head, tail) = buffer.as_flattened_mut().split_at_mut(SAMPLES);
+fn transpose(buffer: &mut [[Row; 4]; 12], rows: &mut [Row; 32]) {
+    let (head, tail) = buffer.as_flattened_mut().as_flattened_mut().split_at_mut(SAMPLES);
     head[..DELAY].copy_from_slice(&tail[..DELAY]);
     let stretches = head.as_chunks::<32>().0;
     for (first, row) in rows.iter_mut().enumerate() {
@@ -118,9 +113,8 @@ fn transpose(buffer: &mut [Row; 48], rows: &mut [Row; 32]) {
 }
 
 struct Summarise<'a> {
-    flux_t: &'a [Row; 32],
     signal: &'a mut [Row; 32],
-    spare: &'a mut [Row; 48],
+    spare: &'a mut [[Row; 4]; 12],
     path: Path,
 }
 
@@ -129,15 +123,15 @@ impl Kernel for Summarise<'_> {
 
     #[inline(always)]
     fn run<L: Lanes, const BLOCK: usize>(self, zero: L) -> Self::Output {
-        let Self { flux_t, signal, spare, path } = self;
-        let (span, sum) = span_and_sum(Block([zero; 2]), flux_t, 1);
+        let Self { signal, spare, path } = self;
+        let (span, sum) = span_and_sum(Block([zero; 2]), signal, 1);
         let (peak_t, mean_t) = (span.width() * 0.5, sum / SAMPLES as f32);
         if !(mean_t.is_finite() && peak_t.is_finite()) {
             return Err(Error::NotFinite(Quantity::Flux));
         }
         // One phase reads every fourth sample.
         let step = if path == Path::Fast { 4 } else { 1 };
-        smooth(zero, flux_t, signal, spare.as_flattened_mut(), step);
+        smooth(zero, signal, spare, step);
         let (span, _) = span_and_sum(Block([zero; 2]), signal, step);
         let smooth_peak_t = span.width() * 0.5;
         if peak_t < 1e-12 || smooth_peak_t < 1e-12 {
@@ -147,13 +141,15 @@ impl Kernel for Summarise<'_> {
         offsets.check(Quantity::MeanFlux, mean_t).map_err(Error::DcOffset)?;
 
         let (middle, scale) = (span.min + smooth_peak_t, 1.0 / smooth_peak_t);
-        for row in signal.iter_mut().step_by(step) {
+        for row in every(step) {
+            let row = &mut signal[row];
             for column in columns(L::WIDTH) {
                 ((zero.load(row, column) + -middle) * scale).store(row, column);
             }
             wrap::<PADDING>(row);
         }
-        let [travel, sharpness, slope_cubed, slope_fourth, level, level_squared] = moments(zero, signal, step);
+        let [travel, sharpness, slope_cubed, slope_fourth, level, level_squared] =
+            moments(Block([zero; 2]), signal, step);
         // The minor loops' swings add up to the travel beyond one, so most waveforms need no search.
         let minor_loops = if travel > 1.0 + MINOR_LOOP_LIMIT { minor_loops(signal) } else { 0.0 };
         Ok(Summary {
@@ -171,42 +167,49 @@ impl Kernel for Summarise<'_> {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(target_pointer_width = "64", inline(always))]
+#[cfg_attr(not(target_pointer_width = "64"), inline(never))]
 fn span_and_sum<L: Lanes>(zero: L, rows: &[Row; 32], step: usize) -> (Interval, f32) {
     let [mut lows, mut highs, mut sums] = [[0.0; COLUMNS]; 3];
+    let first = zero.load(&rows[0], 0);
+    let (mut low, mut high) = (first, first);
     for column in columns(L::WIDTH) {
-        let first = zero.load(&rows[0], column);
-        let (mut low, mut high, mut sum) = (first, first, zero);
-        for row in rows.iter().step_by(step) {
-            let value = zero.load(row, column);
-            (low, high, sum) = (low.lesser(value), high.greater(value), sum + value);
+        let mut sum = zero;
+        for row in every(step) {
+            let value = zero.load(&rows[row], column);
+            (low, high, sum) = (value.lesser(low), value.greater(high), sum + value);
         }
-        low.store(&mut lows, column);
-        high.store(&mut highs, column);
         sum.store(&mut sums, column);
     }
-    (Interval::new(reduce(lows, f32::lesser), reduce(highs, f32::greater)), total(&sums))
+    low.store(&mut lows, 0);
+    high.store(&mut highs, 0);
+    (Interval::new(reduce(lows, L::WIDTH, f32::lesser), reduce(highs, L::WIDTH, f32::greater)), total(&sums))
 }
 
-/// Applies the window to every `step`th row.
-#[inline(always)]
-fn smooth<L: Lanes>(zero: L, flux_t: &[Row; 32], signal: &mut [Row; 32], samples: &mut [f32], step: usize) {
+/// Applies the window to every `step`th row, in place. `spare` comes with the delayed flux in time order.
+#[cfg_attr(target_pointer_width = "64", inline(always))]
+#[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+fn smooth<L: Lanes>(zero: L, signal: &mut [Row; 32], spare: &mut [[Row; 4]; 12], step: usize) {
+    let spare = spare.as_flattened_mut().as_flattened_mut();
     for column in columns(L::WIDTH) {
-        // Two columns end to end, so that the window never wraps.
-        for (row, flux_t) in flux_t.iter().enumerate() {
-            zero.load(flux_t, column).store(samples, row * L::WIDTH);
-            zero.load(flux_t, column + 1).store(samples, (row + 32) * L::WIDTH);
+        // Two columns end to end, so that the window never wraps. For one lane, that is the flux in time order.
+        if L::WIDTH > 1 {
+            for (row, flux_t) in signal.iter().enumerate() {
+                zero.load(flux_t, column).store(spare, row * L::WIDTH);
+                zero.load(flux_t, column + 1).store(spare, (row + 32) * L::WIDTH);
+            }
         }
-        for first in (0..8).step_by(step) {
+        let samples = &spare[if L::WIDTH > 1 { 0 } else { 32 * column }..];
+        for first in every(step).take_while(|&row| row < 8) {
             let Some(samples) = samples.get(first * L::WIDTH..(first + 55) * L::WIDTH) else { return };
             let mut sums = eighth_rows(zero, samples, 15) * WINDOW[0];
-            // Five taps are few enough for the compiler to unroll.
-            for (group, weights) in WINDOW[1..].as_chunks::<5>().0.iter().enumerate() {
-                for (distance, &weight) in (1 + 5 * group..).zip(weights) {
+            unrolled!(four in 4, unrolled!(tap in 4, {
+                let distance = 4 * four + tap;
+                if distance > 0 {
                     let pairs = eighth_rows(zero, samples, 15 - distance) + eighth_rows(zero, samples, 15 + distance);
-                    sums = sums + pairs * weight;
+                    sums = sums + pairs * WINDOW[distance];
                 }
-            }
+            }));
             for (index, sum) in sums.0.into_iter().enumerate() {
                 sum.store(&mut signal[first % 8 + 8 * index], column);
             }
@@ -225,12 +228,13 @@ fn eighth_rows<L: Lanes>(zero: L, samples: &[f32], first: usize) -> Block<L, 4> 
 }
 
 /// The means of |s|, s², s³, s⁴, b and b².
-#[inline(always)]
+#[cfg_attr(target_pointer_width = "64", inline(always))]
+#[cfg_attr(not(target_pointer_width = "64"), inline(never))]
 fn moments<L: Lanes>(zero: L, signal: &[Row; 32], step: usize) -> [f32; 6] {
     let mut partial = [[0.0; COLUMNS]; 6];
     for column in columns(L::WIDTH) {
         let mut sums = [zero; 6];
-        for row in (0..32).step_by(step) {
+        for row in every(step) {
             let b = ahead(zero, signal, row + 4, column);
             let slope = (ahead(zero, signal, row + 8, column) - ahead(zero, signal, row, column)) * SLOPE_SCALE;
             let square = slope * slope;

@@ -1,6 +1,8 @@
 //! Weights, read where they lie in a model file, and the layers that they belong to.
 
+use crate::lanes::unrolled;
 use crate::math::tanh;
+use crate::rows::WIDE;
 use core::ops::Range;
 use serde::{Deserialize, Serialize};
 
@@ -49,32 +51,53 @@ impl<'a, const N: usize> Weights<'a, N> {
 
     /// Whether every weight is finite and small enough for `f16`. Such weights cannot overflow a convolution.
     pub(crate) fn are_sound(self) -> bool {
-        (0..N).fold(true, |sound, at| sound & is_sound(self.read::<1>(at)[0]))
+        match self {
+            Self::F32(stored) => stored.iter().all(|&weight| is_sound(f32::from_le_bytes(weight))),
+            Self::F16(stored) => stored.iter().all(|&weight| is_sound(widen(weight))),
+        }
     }
 
-    /// `K` weights from index `at`. Callers stay in bounds; a read outside them gives zeros rather than a panic.
+    /// `K` weights from index `at`.
     #[inline(always)]
     pub(crate) fn read<const K: usize>(self, at: usize) -> [f32; K] {
+        let mut values = [0.0; K];
+        self.read_into(at, &mut values);
+        values
+    }
+
+    /// Fills `to` from index `at`. Callers stay in bounds; a read outside them does nothing rather than panic.
+    #[cfg_attr(target_pointer_width = "64", inline(always))]
+    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+    pub(crate) fn read_into(self, at: usize, to: &mut [f32]) {
         match self {
-            Self::F32(stored) => decode(stored, at, f32::from_le_bytes),
-            Self::F16(stored) => decode(stored, at, widen),
+            Self::F32(stored) => {
+                // Or this becomes a call of a microcontroller's `memcpy`, which is slow for unaligned bytes.
+                let zero = if WIDE { 0 } else { core::hint::black_box(0) };
+                decode(stored, at, to, |bytes| f32::from_bits(u32::from_le_bytes(bytes) | zero));
+            }
+            Self::F16(stored) => decode(stored, at, to, widen),
         }
     }
 }
 
-pub(crate) fn is_sound(weight: f32) -> bool {
-    weight.abs() <= 65504.0
+/// The largest `f16`.
+pub(crate) const LARGEST_WEIGHT: f32 = 65504.0;
+
+fn is_sound(weight: f32) -> bool {
+    weight.abs() <= LARGEST_WEIGHT
 }
 
 #[inline(always)]
-fn decode<T: Copy, const K: usize>(stored: &[T], at: usize, convert: impl Fn(T) -> f32) -> [f32; K] {
-    let mut values = [0.0; K];
-    if let Some(stored) = stored.get(at..).and_then(<[T]>::first_chunk::<K>) {
-        for index in 0..K {
-            values[index] = convert(stored[index]);
+fn decode<T: Copy>(stored: &[T], at: usize, to: &mut [f32], convert: impl Fn(T) -> f32) {
+    if let Some(stored) = stored.get(at..).and_then(|stored| stored.get(..to.len())) {
+        let ((fours, rest), (stored_fours, stored_rest)) = (to.as_chunks_mut::<4>(), stored.as_chunks::<4>());
+        for (values, stored) in fours.iter_mut().zip(stored_fours) {
+            unrolled!(index in 4, values[index] = convert(stored[index]));
+        }
+        for (value, stored) in rest.iter_mut().zip(stored_rest) {
+            *value = convert(*stored);
         }
     }
-    values
 }
 
 /// `f16` to `f32` without branches, so that it vectorises. Infinities and NaNs come out finite but unsound.

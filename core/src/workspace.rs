@@ -10,12 +10,10 @@ use crate::rows::{EMPTY, Row};
 #[repr(C)]
 #[cfg_attr(any(target_arch = "x86_64", target_arch = "aarch64"), repr(align(64)))]
 pub struct Workspace {
-    /// The smoothed flux, scaled to ±1.
+    /// The flux in rows, then the same smoothed and scaled to ±1.
     pub(crate) signal: [Row; 32],
-    /// The flux in time order, then the smoothing window's samples, then the encoder's 12 channels.
-    pub(crate) large: [Row; 48],
-    /// The flux in rows, then a phase's features, then the reconstruction's 8 channels.
-    pub(crate) small: [Row; 32],
+    /// The flux in time order, then the smoothing window's samples, then each layer of a phase in turn.
+    pub(crate) channels: [[Row; 4]; 12],
     pub(crate) fir: Scratch,
     pub(crate) backend: Backend,
 }
@@ -28,7 +26,7 @@ impl Workspace {
 
     /// A workspace that runs on one of [`Backend::available`], for tests and benchmarks.
     pub const fn with_backend(backend: Backend) -> Self {
-        Self { signal: [EMPTY; 32], large: [EMPTY; 48], small: [EMPTY; 32], fir: Scratch::new(), backend }
+        Self { signal: [EMPTY; 32], channels: [[EMPTY; 4]; 12], fir: Scratch::new(), backend }
     }
 }
 

@@ -40,13 +40,15 @@ BOARDS = {
 
 @dataclass(frozen=True)
 class Report:
-    """One board's results. Each count is the larger of those for f32 and f16 weights."""
+    """One board's results. Counts are from 1024 raw samples to the loss, with f32 weights unless named otherwise."""
 
     board: str
     bit_exact: bool
     instructions_fast: int
     instructions_full: int
     instructions_fast_bias: int
+    instructions_fast_f16: int
+    instructions_full_f16: int
     instructions_load: int
     ram_bytes: int
     stack_bytes: int
@@ -59,6 +61,8 @@ def budgets(report: Report) -> dict[str, int]:
         "instructions_fast": 500_000,
         "instructions_full": 3_800_000,
         "instructions_fast_bias": report.instructions_fast * 105 // 100,
+        "instructions_fast_f16": 500_000,
+        "instructions_full_f16": 3_800_000,
         "ram_bytes": 32 * 1024,
         "flash_bytes": 48 * 1024,
     }
@@ -116,9 +120,9 @@ def measure(name: str, flip: bool) -> tuple[Report, list[str]]:
     found = {key: int(value) for key, value in map(str.split, run(board, flip_weight(parity) if flip else parity))}
     *example, stack_line = run(board, footprint)
     stack, (flash, statics) = int(stack_line.split()[1]), sizes(footprint)
-    fast, full, bias = (max(found[f"{path}_f32"], found[f"{path}_f16"]) for path in ("fast", "full", "bias"))
+    counts = {key: count for key, count in found.items() if key.startswith("instructions_")}
     bit_exact = found["checked"] > 0 and found["mismatches"] == 0
-    return Report(name, bit_exact, fast, full, bias, found["load"], statics + stack, stack, flash), example
+    return Report(name, bit_exact, **counts, ram_bytes=statics + stack, stack_bytes=stack, flash_bytes=flash), example
 
 
 def faults(report: Report, example: list[str], first_example: list[str]) -> list[str]:

@@ -2,7 +2,7 @@
 
 use crate::converter;
 use cahr_core::controller::{Core, CoreState, Estimate, Estimator};
-use cahr_core::{Error, Workspace, materials};
+use cahr_core::{Error, Quantity, Violation, Workspace, materials};
 use semihosting::println;
 
 /// An E 25/13/7 core with eight primary turns.
@@ -25,11 +25,10 @@ pub fn run(workspace: &mut Workspace) -> Result<(), SetUpFailed> {
             Ok(estimate) => report(&estimate),
             // During a transient the flux does not repeat. The next steady period will do.
             Err(Error::Imbalance(_)) => println!("transient: keeping the last estimate"),
-            Err(Error::OutOfRange(violation)) => {
-                let (name, unit) = violation.quantity.name_and_unit();
-                let [value, min, max] = [violation.value, violation.min, violation.max].map(thousandths);
-                println!("no estimate: {name} is {value}, outside {min} to {max}, in 0.001 {unit}");
+            Err(Error::OutOfRange(Violation { quantity: Quantity::Temperature, value, min, max })) => {
+                println!("check the sensor: {} °C is outside {} to {}", value as i32, min as i32, max as i32);
             }
+            Err(Error::OutOfRange(_)) => println!("no estimate: the material was not measured here"),
             Err(_) => println!("no estimate: the reading makes no sense"),
         }
     }
@@ -42,5 +41,5 @@ fn report(estimate: &Estimate) {
 }
 
 fn thousandths(value: f32) -> i32 {
-    (value * 1e3 + 0.5_f32.copysign(value)) as i32
+    (value * 1e3 + 0.5) as i32
 }

@@ -33,7 +33,7 @@
 
 #if !(defined(CAHR_X86_64) || defined(CAHR_AARCH64))
 // The size of a workspace.
-#define CAHR_WORKSPACE_BYTES 21200
+#define CAHR_WORKSPACE_BYTES 20112
 #endif
 
 // What became of a call.

@@ -8,7 +8,7 @@ pub const CAHR_WORKSPACE_BYTES: usize = 65536;
 
 /// The size of a workspace.
 #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
-pub const CAHR_WORKSPACE_BYTES: usize = 21200;
+pub const CAHR_WORKSPACE_BYTES: usize = 20112;
 
 /// Scratch memory for one call at a time. It needs no initialising and carries nothing between calls.
 #[repr(C)]

@@ -19,7 +19,8 @@ pub const SLOPE_BOUND: f32 = 3.0;
 /// The curvature channel is the signal's second difference over steps of four samples, times this.
 pub const CURVATURE_SCALE: f32 = 32.0;
 
-#[inline(always)]
+#[cfg_attr(target_pointer_width = "64", inline(always))]
+#[cfg_attr(not(target_pointer_width = "64"), inline(never))]
 pub(super) fn compute<L: Lanes>(zero: L, signal: &[Row; 32], phase: usize, features: &mut Features) {
     for point in 0..8 {
         let (first, row) = (phase % crate::PHASES + 4 * point, point / 2 + 16 * (1 - point % 2));
@@ -35,7 +36,7 @@ pub(super) fn compute<L: Lanes>(zero: L, signal: &[Row; 32], phase: usize, featu
                 SATURATION.at(b),
             ];
             for (channel, value) in channels.into_iter().enumerate() {
-                value.store(&mut features[row + 4 * channel], column);
+                value.store(&mut features[(row + 4 * channel) % 32], column);
             }
         }
     }

@@ -1,9 +1,10 @@
 //! From the signal to H and the loop's area, one phase at a time.
 
-use super::{FILM, Network, OUTPUT, Trace, features, fir};
+use super::fir::{self, Filter, INPUT_PADDING};
+use super::{FILM, Network, OUTPUT, Trace, features};
 use crate::Workspace;
 use crate::conditions::Conditions;
-use crate::lanes::{Block, Kernel, Lanes};
+use crate::lanes::{Block, Kernel, Lanes, unrolled};
 use crate::math::tanh;
 use crate::rows::{COLUMNS, PADDING, Row, ahead, columns, total, wrap};
 use crate::signal::NETWORK_DELAY;
@@ -25,9 +26,9 @@ impl Kernel for Phases<'_> {
 
     #[inline(always)]
     fn run<L: Lanes, const BLOCK: usize>(mut self, zero: L) -> f32 {
-        let Workspace { signal, large, small, fir: scratch, .. } = self.workspace;
+        let Workspace { signal, channels, fir: scratch, .. } = self.workspace;
         let weights = self.network.weights;
-        let encoder = fir::Encoder { weights, relative_peak: self.relative_peak };
+        let encoder = Filter::Encoder { relative_peak: self.relative_peak };
         let film: [f32; 22] = FILM.squashed(weights, self.conditions);
         let (mut gains, mut offsets) = ([1.0; 12], [0.0; 12]);
         for channel in 1..12 {
@@ -37,30 +38,38 @@ impl Kernel for Phases<'_> {
         let mut areas = [0.0; COLUMNS];
 
         for phase in 0..self.phases {
-            features::compute(zero, signal, phase, small);
-            fir::convolve::<L, BLOCK, _>(zero, encoder, phase == 0, small, large, scratch);
-            let mut encoded = self.trace.as_mut().map(|trace| {
-                (trace.film, trace.features) = (film, *small);
-                trace.encoded.as_chunks_mut::<4>().0.iter_mut()
-            });
-            for ((rows, gain), offset) in large.as_chunks_mut::<4>().0.iter_mut().zip(gains).zip(offsets) {
-                activate::<L, 1>(zero, rows, encoded.as_mut().and_then(Iterator::next), Some((gain, offset)));
+            let Some(features) = channels.as_flattened_mut().first_chunk_mut() else { break };
+            features::compute(zero, signal, phase, features);
+            if let Some(trace) = &mut self.trace {
+                trace.film = film;
+                trace.features.copy_from_slice(features);
             }
-            fir::convolve::<L, BLOCK, _>(zero, fir::Reconstruction(weights), phase == 0, large, small, scratch);
-            for rows in small.as_chunks_mut::<4>().0 {
-                activate::<L, PADDING>(zero, rows, None, None);
+            fir::convolve::<L, BLOCK>(zero, encoder, weights, phase == 0, channels, scratch);
+            if let Some(trace) = &mut self.trace {
+                trace.encoded.copy_from_slice(channels.as_flattened());
+                for rows in trace.encoded.as_chunks_mut().0 {
+                    activate::<L, false>(zero, rows, 1.0, 0.0);
+                }
+            }
+            for (channel, rows) in channels.iter_mut().enumerate() {
+                activate::<L, true>(zero, rows, gains[channel], offsets[channel]);
+                rows.iter_mut().for_each(wrap::<INPUT_PADDING>);
+            }
+            if let Some(trace) = &mut self.trace {
+                trace.modulated.copy_from_slice(channels.as_flattened());
+            }
+            fir::convolve::<L, BLOCK>(zero, Filter::Reconstruction, weights, phase == 0, channels, scratch);
+            let [reconstructed @ .., field, flux_change, _, _] = &mut *channels;
+            for rows in &mut *reconstructed {
+                activate::<L, false>(zero, rows, 1.0, 0.0);
+                rows.iter_mut().for_each(wrap::<PADDING>);
             }
 
-            // The encoder's channels are spent, so their rows take the output and the change of flux.
-            if let Some(trace) = &mut self.trace {
-                (trace.modulated, trace.reconstructed) = (*large, *small);
-            }
-            let [field, flux_change, ..] = large.as_chunks_mut::<4>().0 else { break };
             // Two vectors at a time, or each addition would wait for the one before.
             let zero = Block([zero; 2]);
             for column in columns(2 * L::WIDTH) {
                 let mut area = zero.load(&areas, column);
-                for (step, h) in output(zero, &output_weights, small, column).into_iter().enumerate() {
+                for (step, h) in output(zero, &output_weights, reconstructed, column).into_iter().enumerate() {
                     let at = NETWORK_DELAY + phase % crate::PHASES + 8 * step;
                     let change = ahead(zero, signal, at + 8, column) - ahead(zero, signal, at - 8, column);
                     // The signal's own term in H encloses no area, so it stays out of the sum.
@@ -71,7 +80,8 @@ impl Kernel for Phases<'_> {
                 area.store(&mut areas, column);
             }
             if let Some(trace) = &mut self.trace {
-                trace.flux_change = *flux_change;
+                trace.reconstructed.copy_from_slice(reconstructed.as_flattened());
+                trace.flux_change.copy_from_slice(flux_change);
             }
             write_field(field, phase, self.phases, self.field_a_per_m);
         }
@@ -79,49 +89,28 @@ impl Kernel for Phases<'_> {
     }
 }
 
-/// Applies tanh to a channel, keeps a `copy` if asked, and applies FiLM's gain and offset if given. Pads `PAD` columns.
-#[inline(always)]
-fn activate<L: Lanes, const PAD: usize>(
-    zero: L,
-    rows: &mut [Row; 4],
-    mut copy: Option<&mut [Row; 4]>,
-    film: Option<(f32, f32)>,
-) {
+/// Applies tanh to a channel, then with `MODULATE` FiLM's gain and offset.
+#[cfg_attr(target_pointer_width = "64", inline(always))]
+#[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+fn activate<L: Lanes, const MODULATE: bool>(zero: L, rows: &mut [Row; 4], gain: f32, offset: f32) {
     for column in columns(L::WIDTH) {
         let mut values = Block([zero; 4]);
-        for (value, row) in values.0.iter_mut().zip(&*rows) {
-            *value = zero.load(row, column);
-        }
-        values = tanh(values);
-        if let Some(copy) = &mut copy {
-            store_steps(values, copy, column);
-        }
-        if let Some((gain, offset)) = film {
-            values = values * gain + offset;
-        }
-        store_steps(values, rows, column);
-    }
-    rows.iter_mut().for_each(wrap::<PAD>);
-}
-
-#[inline(always)]
-fn store_steps<L: Lanes>(values: Block<L, 4>, rows: &mut [Row; 4], column: usize) {
-    for (value, row) in values.0.into_iter().zip(rows) {
-        value.store(row, column);
+        unrolled!(step in 4, values.0[step] = zero.load(&rows[step], column));
+        values = if MODULATE { tanh(values) * gain + offset } else { tanh(values) };
+        unrolled!(step in 4, values.0[step].store(&mut rows[step], column));
     }
 }
 
 /// The last convolution at the four steps of a column. With one output channel, a fast filter would not pay.
 #[inline(always)]
-fn output<L: Lanes>(zero: L, weights: &[f32; 73], inputs: &[Row; 32], column: usize) -> [L; 4] {
+fn output<L: Lanes>(zero: L, weights: &[f32; 73], inputs: &[[Row; 4]; 8], column: usize) -> [L; 4] {
     let mut sums = [zero.splat(weights[72]); 4];
-    for (channel, rows) in inputs.as_chunks::<4>().0.iter().enumerate() {
-        for tap in 0..9 {
+    for (channel, rows) in inputs.iter().enumerate() {
+        unrolled!(third in 3, unrolled!(tap in 3, {
+            let tap = 3 * third + tap;
             let weight = weights[8 * tap + channel];
-            for (step, sum) in sums.iter_mut().enumerate() {
-                *sum = *sum + ahead(zero, rows, step + 2 * tap, column) * weight;
-            }
-        }
+            unrolled!(step in 4, sums[step] = sums[step] + ahead(zero, rows, step + 2 * tap, column) * weight);
+        }));
     }
     sums
 }

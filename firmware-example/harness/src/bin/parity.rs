@@ -10,7 +10,7 @@ use cahr_core::{Model, Options, Path, SAMPLES, Workspace};
 use cahr_harness::{entry, instructions};
 use core::hint::black_box;
 use semihosting::{eprintln, println, process::exit};
-use vectors::{CASES, Input};
+use vectors::{CASES, F16, F32, Input};
 
 #[entry]
 fn main() -> ! {
@@ -30,16 +30,19 @@ fn main() -> ! {
 
     let raw = CASES.iter().find(|case| matches!(case.input, Input::Samples(samples) if samples.len() == SAMPLES));
     let case = black_box(raw.expect("a vector of 1024 samples"));
-    for (name, path, bias_a_per_m) in [("fast", Path::Fast, 0.0), ("full", Path::Full, 0.0), ("bias", Path::Fast, 20.0)]
-    {
+    for (name, file, path, bias_a_per_m) in [
+        ("fast", F32, Path::Fast, 0.0),
+        ("full", F32, Path::Full, 0.0),
+        ("fast_bias", F32, Path::Fast, 20.0),
+        ("fast_f16", F16, Path::Fast, 0.0),
+        ("full_f16", F16, Path::Full, 0.0),
+    ] {
         let (point, options) = (case.point.with_bias(bias_a_per_m), Options { path, extrapolate: false });
-        for (precision, file) in [("f32", vectors::F32), ("f16", vectors::F16)] {
-            let model = Model::from_bytes(black_box(file)).expect("a valid model");
-            let count = instructions(|| model.predict(workspace, &case.input, point, options).expect("a loss"));
-            println!("{name}_{precision} {count}");
-        }
+        let model = Model::from_bytes(black_box(file)).expect("a valid model");
+        let count = instructions(|| model.predict(workspace, &case.input, point, options).expect("a loss"));
+        println!("instructions_{name} {count}");
     }
-    println!("load {}", instructions(|| Model::from_bytes(black_box(vectors::F32))));
+    println!("instructions_load {}", instructions(|| Model::from_bytes(black_box(F32))));
     exit(0)
 }
 
