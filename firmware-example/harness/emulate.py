@@ -141,7 +141,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="emulate", description=__doc__)
     parser.add_argument("--json", action="store_true", help="print a list with one object per board")
     parser.add_argument("--board", action="append", choices=BOARDS, help="run only this board; may be repeated")
-    parser.add_argument("--flip-weight", action="store_true", help="flip one bit of one weight, so that the check fails")
+    parser.add_argument(
+        "--flip-weight", action="store_true", help="flip one bit of one weight, so that the check fails"
+    )
     arguments = parser.parse_args()
     try:
         results = [measure(name, arguments.flip_weight) for name in arguments.board or BOARDS]

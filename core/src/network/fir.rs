@@ -172,7 +172,8 @@ fn evaluate_inputs<L: Lanes>(
     points: &mut [[TileRow; 12]; POINTS],
 ) {
     let count = if filter.shares_inputs() { filter.inputs() } else { 2 * filter.inputs() };
-    let start = start.min(COLUMNS - TILE);
+    // This changes nothing, but shows the compiler that every load is in bounds.
+    let start = start % COLUMNS / TILE * TILE;
     for (input, rows) in channels.iter().take(count).enumerate() {
         unrolled!(index in TILE / L::WIDTH, evaluate_input(zero, rows, start, index * L::WIDTH, points, input));
         // The second group reads one column past the tile. A tile of the whole period ends where it starts.
