@@ -129,8 +129,7 @@ impl Kernel for Summarise<'_> {
         if !(mean_t.is_finite() && peak_t.is_finite()) {
             return Err(Error::NotFinite(Quantity::Flux));
         }
-        // One phase reads every fourth sample.
-        let step = if path == Path::Fast { 4 } else { 1 };
+        let step = path.signal_step();
         smooth(zero, signal, spare, step);
         let (span, _) = span_and_sum(Block([zero; 2]), signal, step);
         let smooth_peak_t = span.width() * 0.5;

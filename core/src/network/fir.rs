@@ -123,7 +123,7 @@ pub(super) fn convolve<L: Lanes, const BLOCK: usize>(
 ) {
     let taps = &mut taps[usize::from(filter.shares_inputs()) % KEPT_TAPS];
     if first_phase || KEPT_TAPS == 1 {
-        evaluate_taps(zero, filter, weights, taps);
+        evaluate_taps(Block([zero; 2]), filter, weights, taps);
     }
     // The encoder has twelve biases, and the reconstruction leaves the last four unused.
     let biases = weights.read(filter.layer().bias(0));

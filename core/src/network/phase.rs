@@ -39,7 +39,7 @@ impl Kernel for Phases<'_> {
 
         for phase in 0..self.phases {
             let Some(features) = channels.as_flattened_mut().first_chunk_mut() else { break };
-            features::compute(zero, signal, phase, features);
+            features::compute(Block([zero; 2]), signal, phase, features);
             if let Some(trace) = &mut self.trace {
                 trace.film = film;
                 trace.features.copy_from_slice(features);
