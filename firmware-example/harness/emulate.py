@@ -108,7 +108,8 @@ def flip_weight(image: bytes) -> bytes:
     """Flips the lowest bit of one weight. The checksum is mended, so that only the results can give it away."""
     model = (ROOT / "tests/vectors/synthetic-f32.cahr").read_bytes()
     flipped = bytearray(model[:-4])
-    flipped[-4 * 1000] ^= 1
+    # A tap of the last convolution. Earlier in the network, rounding can swallow a change this small.
+    flipped[-4 * 527] ^= 1
     return image.replace(model, flipped + struct.pack("<I", zlib.crc32(flipped)))
 
 

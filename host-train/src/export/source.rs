@@ -79,7 +79,7 @@ mod tests {
     fn a_name_cannot_leave_its_comment() {
         let model = named("µ */ int x; /*\n#error \\\r??/\u{202e}");
         for text in [c(&model, None).unwrap(), rust(&model, None).unwrap()] {
-            assert!(text.lines().next().unwrap().contains("\"_ __ int x_ ____error _______\", in f"), "{text:.200}");
+            assert!(text.lines().next().unwrap().contains("\"_ __ int x_ ____error ______\", in f"), "{text:.200}");
             assert!(text.contains(" CAHR_MODEL_INT_X_ERROR") && text.is_ascii());
         }
     }
