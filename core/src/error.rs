@@ -1,6 +1,7 @@
 //! Why a prediction is refused.
 
 use core::fmt;
+use core::mem::discriminant;
 
 /// A quantity that a refusal names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -170,6 +171,18 @@ pub enum Error {
     },
     /// The network gives no loop of positive, finite area, as can happen far outside the valid range.
     NoLoop,
+}
+
+impl Error {
+    /// Whether the two differ at most in their numbers, so that one message can stand for both.
+    pub fn is_like(&self, other: &Self) -> bool {
+        let quantity = |error: &Self| match *error {
+            Self::NotFinite(quantity) => Some(quantity),
+            Self::Invalid(found) | Self::OutOfRange(found) | Self::UnitSlip(found, _) => Some(found.quantity),
+            _ => None,
+        };
+        discriminant(self) == discriminant(other) && quantity(self) == quantity(other)
+    }
 }
 
 impl fmt::Display for Error {

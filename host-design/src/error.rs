@@ -1,7 +1,7 @@
 //! Why a design question has no answer.
 
 use crate::Unit;
-use cahr_core::{Quantity, Violation};
+use cahr_core::{Quantity, Slip, Violation};
 use std::mem::discriminant;
 
 /// A result with this crate's [`Error`].
@@ -50,26 +50,23 @@ pub enum Error {
 }
 
 impl Error {
-    /// Equal for errors that differ only in their numbers.
-    pub(crate) fn kind(&self) -> impl PartialEq + use<> {
-        let of_model = match self {
-            Self::Model(error @ cahr_core::Error::OutOfRange(found)) => {
-                Some((discriminant(error), Some(found.quantity)))
-            }
-            Self::Model(error) => Some((discriminant(error), None)),
-            _ => None,
-        };
-        (discriminant(self), of_model)
+    /// Whether the two differ at most in their numbers.
+    pub(crate) fn is_like(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Model(own), Self::Model(other)) => own.is_like(other),
+            _ => discriminant(self) == discriminant(other),
+        }
     }
 
     /// Whether no other material would do better.
     pub(crate) fn is_about_the_question(&self) -> bool {
-        use cahr_core::Error::{DcOffset, Flat, Imbalance, Invalid, NotFinite};
+        use cahr_core::Error::{DcOffset, Flat, Imbalance, Invalid, NotFinite, UnitSlip};
         matches!(
             self,
             Self::Input(_)
                 | Self::NeedsCurrent
                 | Self::Model(DcOffset(_) | Flat | Imbalance(_) | Invalid(_) | NotFinite(_))
+                | Self::Model(UnitSlip(_, Slip::Kelvin | Slip::Millitesla))
         )
     }
 }

@@ -122,7 +122,7 @@ impl Sweep {
         let mut refusals: Vec<Refusal> = Vec::new();
         for (first, answer) in self.answers.iter().enumerate() {
             let Err(cause) = answer else { continue };
-            match refusals.iter_mut().find(|refusal| refusal.cause.kind() == cause.kind()) {
+            match refusals.iter_mut().find(|refusal| refusal.cause.is_like(cause)) {
                 Some(refusal) => refusal.points += 1,
                 None => refusals.push(Refusal { points: 1, first, cause }),
             }

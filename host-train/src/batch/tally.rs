@@ -4,7 +4,6 @@ use super::Outcome;
 use cahr_core::Error;
 use serde::{Serialize, Serializer};
 use std::fmt;
-use std::mem::discriminant;
 
 /// Counts of rows, and the reasons for refusals.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -39,22 +38,13 @@ impl Tally {
             Ok(prediction) => self.extrapolated += usize::from(prediction.extrapolated),
             Err(cause) => {
                 self.refused += 1;
-                match self.refusals.iter_mut().find(|refusal| kind(refusal.cause) == kind(cause)) {
+                match self.refusals.iter_mut().find(|refusal| refusal.cause.is_like(&cause)) {
                     Some(refusal) => refusal.rows += 1,
                     None => self.refusals.push(Refusal { rows: 1, first: place(), cause }),
                 }
             }
         }
     }
-}
-
-fn kind(error: Error) -> impl PartialEq {
-    let quantity = match error {
-        Error::NotFinite(quantity) => Some(quantity),
-        Error::Invalid(found) | Error::OutOfRange(found) | Error::UnitSlip(found, _) => Some(found.quantity),
-        _ => None,
-    };
-    (discriminant(&error), quantity)
 }
 
 fn as_text<S: Serializer>(cause: &Error, serializer: S) -> Result<S::Ok, S::Error> {
