@@ -40,13 +40,14 @@ pub fn plot_file(path: Option<&PathBuf>) -> Result<Option<PlotFile>> {
     Ok(path.map(PlotFile::create).transpose()?)
 }
 
-/// Refuses an output that would replace an input or another output.
+/// Refuses an output that would replace an input, a file of an input folder, or another output.
 pub fn require_distinct<'a>(
     inputs: impl IntoIterator<Item = &'a PathBuf>,
     outputs: &[Option<&'a PathBuf>],
 ) -> Result<()> {
     let resolve = |file: &Path| file.canonicalize().or_else(|_| path::absolute(file)).ok();
-    let mut taken: Vec<PathBuf> = inputs.into_iter().filter_map(|input| resolve(input)).collect();
+    let files = |input: &PathBuf| cahr_io::magnet::files(input).unwrap_or_else(|_| vec![input.clone()]);
+    let mut taken: Vec<PathBuf> = inputs.into_iter().flat_map(files).filter_map(|input| resolve(&input)).collect();
     // Devices such as /dev/null can be shared.
     for output in outputs.iter().flatten().filter(|file| file.is_file() || !file.exists()) {
         match resolve(output) {

@@ -6,6 +6,9 @@ use cahr_core::materials;
 
 const MU_0_H_PER_M: f64 = 4e-7 * std::f64::consts::PI;
 
+/// Several times the path of the largest cores. A larger number is in another unit.
+const MAX_PATH_M: f64 = 5.0;
+
 /// What sets the DC field.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Bias {
@@ -63,12 +66,13 @@ impl Bias {
             Self::Current { current_a, turns, circuit } => {
                 let ampere_turns = current_a * positive("number of turns", turns)?;
                 match circuit {
-                    Circuit::Lengths { path_m, gap_m: 0.0 } => {
-                        Ok((ampere_turns / positive("path length", path_m)?, None))
-                    }
                     Circuit::Lengths { path_m, gap_m } => {
-                        let length_m = positive("path length", path_m)? + relative()? * not_negative("gap", gap_m)?;
-                        Ok((ampere_turns / length_m, permeability))
+                        at_most("path length", positive("path length", path_m)?, MAX_PATH_M)?;
+                        at_most("gap", not_negative("gap", gap_m)?, path_m)?;
+                        if gap_m == 0.0 {
+                            return Ok((ampere_turns / path_m, None));
+                        }
+                        Ok((ampere_turns / (path_m + relative()? * gap_m), permeability))
                     }
                     Circuit::InductanceFactor { henries, area_m2 } => {
                         let flux_wb = positive("inductance factor", henries)? * ampere_turns;
@@ -78,6 +82,16 @@ impl Bias {
             }
         }
     }
+}
+
+/// Millimetres taken for metres would make the bias vanish, and so give a plausible loss.
+fn at_most(name: &str, length_m: f64, max_m: f64) -> Result<()> {
+    if length_m > max_m {
+        return Err(Error::Input(format!(
+            "the {name} is {length_m} m, but can be at most {max_m} m; it looks like mm"
+        )));
+    }
+    Ok(())
 }
 
 /// The names of the built-in materials that were measured under DC bias.

@@ -87,9 +87,7 @@ impl Reader {
     /// Finds and opens the folder's files.
     pub fn open(folder: impl AsRef<Path>, contents: Contents) -> Result<Self> {
         let folder = folder.as_ref();
-        let entries = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-        let mut files: Vec<PathBuf> = entries.map_err(|error| Error::io(folder, &error))?;
-        files.sort();
+        let files = files(folder)?;
         let required = |names: &[&str]| {
             let missing = || Error::in_file(folder, format!("the folder has no {}", names.join(" or ")));
             find(&files, names)?.ok_or_else(missing)
@@ -137,16 +135,26 @@ impl Reader {
     }
 }
 
+/// The files in `folder` that hold its measurements, in order of name.
+pub fn files(folder: &Path) -> Result<Vec<PathBuf>> {
+    let entries = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let mut files: Vec<PathBuf> = entries.map_err(|error| Error::io(folder, &error))?;
+    files.retain(|file| [FLUX, FIELD, FREQUENCY, TEMPERATURE, LOSS].iter().any(|names| goes_by(file, names)));
+    files.sort();
+    Ok(files)
+}
+
+fn goes_by(path: &Path, names: &[&str]) -> bool {
+    let file = path.file_name().unwrap_or_default();
+    names.iter().any(|name| {
+        let without_unit = name.split_once('[').map(|(stem, _)| format!("{stem}.csv"));
+        file.eq_ignore_ascii_case(name) || without_unit.is_some_and(|name| file.eq_ignore_ascii_case(name))
+    })
+}
+
 /// The one file that goes by any of `names`.
 fn find<'a>(files: &'a [PathBuf], names: &[&str]) -> Result<Option<&'a Path>> {
-    let is_named = |file: &str, name: &str| {
-        let without_unit = name.split_once('[').map(|(stem, _)| format!("{stem}.csv"));
-        file.eq_ignore_ascii_case(name) || without_unit.is_some_and(|name| file.eq_ignore_ascii_case(&name))
-    };
-    let mut found = files.iter().filter(|path| {
-        let file = path.file_name().unwrap_or_default().to_string_lossy();
-        names.iter().any(|name| is_named(&file, name))
-    });
+    let mut found = files.iter().filter(|path| goes_by(path, names));
     match (found.next(), found.next()) {
         (Some(one), Some(other)) => {
             Err(Error::in_file(one, format!("{} names the same quantity; keep one of the two", other.display())))

@@ -12,10 +12,13 @@ const COLUMNS: [&str; 7] =
     ["frequency_hz", "peak_flux_t", "temperature_c", "rise", "fall", "bias_a_per_m", "loss_w_per_m3"];
 const REQUIRED: usize = 3;
 /// How the same quantities start under other names or units, which must not be passed over as notes.
-const LOOKALIKES: [(&str, &str); 7] = [
+const LOOKALIKES: [(&str, &str); 10] = [
     ("rise", "rise"),
     ("fall", "fall"),
     ("duty", "rise and fall"),
+    ("shape", "rise and fall"),
+    ("waveform", "rise and fall"),
+    ("dccurrent", "bias_a_per_m"),
     ("bias", "bias_a_per_m"),
     ("dcbias", "bias_a_per_m"),
     ("hdc", "bias_a_per_m"),

@@ -78,7 +78,7 @@ struct CaptureJson {
 pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
     let Arguments { case, data, points, .. } = arguments;
     case.require_one_point()?;
-    let inputs = [arguments.model.model.as_ref(), case.file(), points.as_ref()].into_iter().flatten();
+    let inputs = [arguments.model.model.as_ref(), case.file(), data.as_ref(), points.as_ref()].into_iter().flatten();
     output::require_distinct(inputs, &[&arguments.out, &arguments.field_out, &arguments.plot].map(Option::as_ref))?;
     let model = arguments.model.load()?;
     match data.as_deref().map(Source::Folder).or(points.as_deref().map(Source::Points)) {

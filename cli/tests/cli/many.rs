@@ -2,6 +2,7 @@
 
 use crate::{Desk, SINE, number, text};
 use serde_json::Value;
+use std::f64::consts::TAU;
 use std::io::Read;
 use std::process::Stdio;
 
@@ -15,6 +16,23 @@ fn a_refused_row_keeps_its_place() {
     let single = &desk.json(&format!("predict --material N87 {SINE}"))[LOSS];
     assert_eq!(desk.read("p.txt"), format!("nan\n{single}\n"));
     assert!(!desk.ok("predict --material N87 --points p.csv --extrapolate").contains("nan"));
+}
+
+#[test]
+fn an_output_cannot_replace_a_folders_measurements() {
+    let desk = Desk::new();
+    let flux: Vec<String> = (0..64).map(|n| (0.1 * (f64::from(n) * TAU / 64.0).sin()).to_string()).collect();
+    desk.write("B_Field.csv", flux.join(","));
+    desk.write("Frequency.csv", "100000");
+    desk.write("Temperature.csv", "25");
+    desk.write("Volumetric_Loss.csv", "160000");
+    let predict = "predict --material N87 --data .";
+    desk.refuses(&format!("{predict} --out Volumetric_Loss.csv"), &["its own file"]);
+    desk.refuses(&format!("{predict} --field-out B_Field.csv"), &["its own file"]);
+    desk.refuses("train . --out Frequency.csv", &["its own file"]);
+    desk.write("predicted.csv", "old");
+    desk.ok(&format!("{predict} --out predicted.csv"));
+    assert_eq!(desk.read("Volumetric_Loss.csv"), "160000");
 }
 
 #[test]
@@ -64,6 +82,7 @@ fn a_ranking_accounts_for_every_material() {
     let best = desk.json(&format!("predict --material {} {SINE} --bias 10", ranked[0]["material"]));
     assert_eq!(best[LOSS], ranked[0][LOSS]);
     desk.fails("rank --sine --frequency 5M --peak 10m --temperature 25", &["no material", "--extrapolate"]);
+    desk.refuses("rank --sine --frequency 100k --peak 100m --temperature 298", &["kelvin"]);
 }
 
 #[test]

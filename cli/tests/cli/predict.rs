@@ -86,6 +86,9 @@ fn the_bias_is_asked_for_worked_out_and_stated() {
     desk.refuses(&format!("predict --material N27 {buck}"), &["--dc-current", "--bias 0"]);
     desk.refuses(&format!("predict --material N87 {SINE} --bias 10"), &["N27", "N49", "--bias 0"]);
     desk.refuses(&format!("predict --material N87 {buck} --duty 0.2"), &["discontinuous", "N27", "--bias 0"]);
+    for lengths in ["--path-length 40", "--path-length 40mm --gap 0.5"] {
+        desk.refuses(&format!("predict --material N27 {buck} --dc-current 1 {lengths}"), &["looks like mm"]);
+    }
     let bias = |how: &str| number(&desk.json(&format!("predict --material N27 {buck} {how}")), "bias_a_per_m");
     assert_near(bias("--dc-current -0.1 --path-length 40mm"), -20.0, 1e-6);
     assert_near(bias("--dc-current 1 --path-length 40mm --gap 0.18mm --permeability 2000"), 20.0, 1e-6);

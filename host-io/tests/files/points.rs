@@ -41,6 +41,7 @@ fn unclear_tables_are_refused() {
         ("1e5,0.05,25\n".to_owned(), "found no header"),
         ("frequency_hz,peak_flux_mt,temperature_c\n1e5,50,25\n".into(), "line 1: the header has no column peak_flux_t"),
         (format!("{short},duty\n1e5,0.05,25,0.3\n"), "`duty` is not known; give it as rise and fall"),
+        (format!("{short},Shape\n1e5,0.05,25,triangle\n"), "give it as rise and fall"),
         (format!("{short},bias\n1e5,0.05,25,30\n"), "give it as bias_a_per_m"),
         (format!("{short},rise,Rise\n"), "rise twice"),
         (format!("{short}\n"), "no rows"),
