@@ -1,9 +1,8 @@
 //! One period of evenly spaced samples, with no times.
 
-use super::signal::{ends_on_its_start, mean, swing};
+use cahr_core::controller::MIN_ADC_SAMPLES;
 
-/// Fewer samples cannot place the edges of a waveform.
-const MIN_SAMPLES: usize = 32;
+use super::signal::{ends_on_its_start, mean, swing};
 
 /// The flux at each sample, and the mean voltage that was taken out. Recorded flux comes back as it is.
 pub(super) fn period(mut values: Vec<f64>, is_voltage: bool, period_s: f64) -> Result<(Vec<f64>, f64), String> {
@@ -11,8 +10,8 @@ pub(super) fn period(mut values: Vec<f64>, is_voltage: bool, period_s: f64) -> R
         values.pop();
     }
     let count = values.len();
-    if count < MIN_SAMPLES {
-        return Err(format!("a period without times needs at least {MIN_SAMPLES} samples, and this has {count}"));
+    if count < MIN_ADC_SAMPLES {
+        return Err(format!("a period without times needs at least {MIN_ADC_SAMPLES} samples, and this has {count}"));
     }
     if !is_voltage {
         let steepest = values.windows(2).map(|pair| (pair[1] - pair[0]).abs()).fold(0.0, f64::max);

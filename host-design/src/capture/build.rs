@@ -1,12 +1,16 @@
 //! From a signal to a [`Capture`], with the checks that do not depend on a model.
 
+use cahr_core::controller::MIN_ADC_SAMPLES;
+
 use super::signal::{self, Signal};
 use super::trace::{self, Trace};
 use super::{Capture, Cycle, MAX_CYCLES, Report, Settings, bare, cut};
 
 const CYCLE_SAMPLES: usize = 1024;
-/// Evenly sampled records with fewer samples to a period miss the edges.
-const MIN_SAMPLES_PER_PERIOD: f64 = 10.0;
+/// Evenly sampled voltages with fewer samples to a period miss the edges.
+const MIN_VOLTAGE_SAMPLES: usize = 10;
+/// With fewer samples to a period, straight lines between voltages would round the flux's tips and lower the loss.
+const HOLD_BELOW_SAMPLES: f64 = 48.0;
 /// The largest probe offset, as a share of the mean size of the rest. A one-sided pulse train has at least 0.5.
 const MAX_OFFSET: f64 = 0.45;
 
@@ -48,18 +52,21 @@ impl Capture {
         let mut trace = Trace::new(signal, settings.is_voltage()).ok_or("no time passes in the record")?;
         let cut = cut::find(&mut trace, settings.frequency_hz, settings.span)?;
         // A short list of evenly spaced corners is a drawing rather than a sampling.
-        if let Some(samples) = trace.step_s.filter(|_| trace.flux.len() > 32).map(|s| 1.0 / (s * cut.frequency_hz()))
-            && samples < MIN_SAMPLES_PER_PERIOD - 0.5
-        {
-            return Err(format!(
-                "the record has {samples:.1} samples to a period, and needs {MIN_SAMPLES_PER_PERIOD}; is it only noise?"
-            ));
+        if let Some(samples) = trace.step_s.filter(|_| trace.flux.len() > 32).map(|s| 1.0 / (s * cut.frequency_hz())) {
+            let least = if settings.is_voltage() { MIN_VOLTAGE_SAMPLES } else { MIN_ADC_SAMPLES };
+            if samples < least as f64 - 0.5 {
+                return Err(format!(
+                    "the record has {samples:.1} samples to a period, and needs {least}; is it only noise?"
+                ));
+            }
+            trace.holds = samples < HOLD_BELOW_SAMPLES;
         }
         let frequency_hz = settings.frequency_hz.unwrap_or(cut.frequency_hz());
-        let groups = cut.cycles.chunks(cut.cycles.len().div_ceil(MAX_CYCLES));
-        let cycles = groups.enumerate().map(|(number, group)| {
+        let group_size = cut.cycles.len().div_ceil(MAX_CYCLES);
+        let cycles = cut.cycles.chunks(group_size).enumerate().map(|(number, group)| {
             // Golden-ratio steps keep the picks from locking to a pattern in the cycles.
-            let window = group[((number as f64 * 0.618_033_988_749_895).fract() * group.len() as f64) as usize];
+            let pick = ((number as f64 * 0.618_033_988_749_895).fract() * group.len() as f64) as usize;
+            let window = cut.stand_in(&trace, number * group_size + pick);
             let periods = if cut.is_steady { 1.0 } else { window.duration_s() * cut.frequency_hz() };
             Cycle {
                 flux_t: in_tesla(&trace.period(window, CYCLE_SAMPLES), settings),

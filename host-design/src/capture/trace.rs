@@ -27,6 +27,8 @@ pub(super) struct Trace {
     pub(super) volts: Option<Vec<f64>>,
     /// The time between samples, if that is even.
     pub(super) step_s: Option<f64>,
+    /// Whether each voltage holds until half-way to the next, in place of a straight line to it.
+    pub(super) holds: bool,
 }
 
 impl Trace {
@@ -38,7 +40,7 @@ impl Trace {
         let is_even = time_s.windows(2).all(|pair| (pair[1] - pair[0] - step_s).abs() < 0.25 * step_s);
         let step_s = is_even.then_some(step_s);
         if !is_voltage {
-            return Some(Self { time_s, flux: values, volts: None, step_s });
+            return Some(Self { time_s, flux: values, volts: None, step_s, holds: false });
         }
         let (mut flux, mut sum) = (Vec::with_capacity(values.len() + 1), 0.0);
         flux.push(0.0);
@@ -46,7 +48,7 @@ impl Trace {
             sum += (time_s[1] - time_s[0]) * 0.5 * (volts[0] + volts[1]);
             sum
         }));
-        Some(Self { time_s, flux, volts: Some(values), step_s })
+        Some(Self { time_s, flux, volts: Some(values), step_s, holds: false })
     }
 
     pub(super) fn whole(&self) -> Window {
@@ -81,11 +83,14 @@ impl Trace {
         self.after(self.index_at(time_s), time_s)
     }
 
-    /// Between samples the recorded signal is a straight line, so flux from volts is a parabola.
+    /// Between samples the recorded signal is a straight line, so flux from volts is a parabola, unless they hold.
     fn after(&self, index: usize, time_s: f64) -> f64 {
         let step_s = self.time_s[index + 1] - self.time_s[index];
         let share = if step_s > 0.0 { ((time_s - self.time_s[index]) / step_s).clamp(0.0, 1.0) } else { 0.0 };
         match &self.volts {
+            Some(v) if self.holds => {
+                self.flux[index] + step_s * (share.min(0.5) * v[index] + (share - 0.5).max(0.0) * v[index + 1])
+            }
             Some(v) => self.flux[index] + share * step_s * (v[index] + 0.5 * share * (v[index + 1] - v[index])),
             None => self.flux[index] + share * (self.flux[index + 1] - self.flux[index]),
         }

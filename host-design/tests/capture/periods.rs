@@ -166,3 +166,32 @@ fn the_time_between_bursts_is_idle() {
     assert_near(capture.report().idle_share, 0.75, 0.01);
     assert_near(mean_square(&capture), 0.25, 0.01);
 }
+
+#[test]
+fn bursts_may_pause_in_the_middle_of_a_swing() {
+    for (sign, cycles) in [(1.0, 10), (-1.0, 10), (1.0, 4), (-1.0, 4)] {
+        let cycle = [(2e-6, 60.0 * sign), (6e-6, -40.0 * sign), (2e-6, 60.0 * sign)];
+        let burst = [cycle.repeat(cycles), vec![(20e-6 * cycles as f64, 0.0)]].concat();
+        let capture = simulated(&burst.repeat(5)[4..], &VOLTS).unwrap();
+        assert_near(capture.report().frequency_hz, 1e5, 0.02);
+        assert_near(mean_square(&capture), 1.0 / 3.0, 0.03);
+    }
+}
+
+#[test]
+fn an_offset_is_not_taken_for_a_shorter_period() {
+    for (count, start) in [(400, 0.16), (400, 0.25), (440, 0.16), (440, 0.25)] {
+        assert_refused(sampled(count, &VOLTS, |phase| 2.0 + 50.0 * sine(phase + start)), "give the frequency");
+        assert_steady(sampled(count, &VOLTS, |phase| 50.0 * sine(phase + start)).unwrap().report(), 1e5, 5e-4 / PI);
+    }
+}
+
+#[test]
+fn coarse_sampling_keeps_the_tips_of_the_flux_or_is_refused() {
+    let time_s: Vec<f64> = (0..200).map(|n| f64::from(n) * 0.5e-6).collect();
+    let volts: Vec<f64> = (0..200).map(|n| if n % 20 < 8 { 60.0 } else { -40.0 }).collect();
+    let capture = Capture::from_samples(Some(&time_s), &volts, &VOLTS).unwrap();
+    assert_near(capture.report().swing_v_s.unwrap(), SWING_V_S, 0.005);
+    let flux_t: Vec<f64> = time_s.iter().map(|time_s| 0.1 * sine(1e5 * time_s)).collect();
+    assert_refused(Capture::from_samples(Some(&time_s), &flux_t, &FLUX), "20.0 samples to a period, and needs 32");
+}

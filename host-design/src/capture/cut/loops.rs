@@ -122,7 +122,11 @@ impl Level<'_> {
                     time_s[from] + (from..to).map(below_s).sum::<f64>()
                 };
                 let (early_s, late_s) = (crossing_s(level(0.25)), crossing_s(level(0.75)));
-                let start_s = early_s - 0.5 * (late_s - early_s);
+                // A burst may stop half-way up. The next one finishes the rise, at the pace of its top.
+                let rise_s = (crossing_s(level(0.88)) - late_s) / (0.88 - 0.75);
+                let fall_s = time_s[points[number + 2]] - time_s[leg[1]];
+                let pauses = late_s - early_s > rise_s + fall_s;
+                let start_s = if pauses { late_s - 0.75 * rise_s } else { early_s - 0.5 * (late_s - early_s) };
                 let margin_s = if number == 0 { late_s - early_s } else { 0.0 };
                 if start_s > starts.last().unwrap_or(&time_s[0]) + margin_s {
                     starts.push(start_s);

@@ -17,7 +17,8 @@ const MAX_STEADY: usize = 32;
 const NOMINAL: f64 = 0.03;
 /// The largest share of the loss that scoring cycle by cycle may leave out.
 const MAX_SLOW_SHARE: f64 = 0.15;
-
+/// A cycle whose ends lie further apart than this share of its swing is not whole.
+const BROKEN: f64 = 0.25;
 /// How many sizes of loop are tried as the cycle.
 const MAX_SIZES: usize = 4;
 
@@ -34,6 +35,18 @@ impl Cut {
     /// Cycles over the time spent switching.
     pub(super) fn frequency_hz(&self) -> f64 {
         self.cycles.len() as f64 / self.cycles.iter().map(|cycle| cycle.duration_s()).sum::<f64>()
+    }
+
+    /// The cycle to score for that at `index`. A pause in mid-swing breaks a cycle in two, so its neighbour stands in.
+    pub(super) fn stand_in(&self, trace: &Trace, index: usize) -> Window {
+        let cycle = self.cycles[index];
+        let before = index.checked_sub(1).map(|index| self.cycles[index]).filter(|other| other.end_s == cycle.start_s);
+        let after = self.cycles.get(index + 1).copied().filter(|other| other.start_s == cycle.end_s);
+        let is_broken = |cycle: Window| {
+            let gap = (trace.drift(cycle) - trace.drift(self.window)) * cycle.duration_s();
+            gap.abs() > BROKEN * signal::swing(&trace.period(cycle, 64))
+        };
+        before.xor(after).filter(|&other| is_broken(cycle) && !is_broken(other)).unwrap_or(cycle)
     }
 }
 

@@ -1,7 +1,7 @@
 //! The period of a record that is too short for cycles to be counted.
 
 use super::repeat::{self, STEPS};
-use crate::capture::signal::{bounds, noise_rms, swing};
+use crate::capture::signal::{bounds, median, noise_rms, swing};
 use crate::capture::trace::Trace;
 
 /// How far the flux at the two ends of a single period may differ, as a share of the swing.
@@ -50,6 +50,14 @@ pub(super) fn closing_period_s(trace: &mut Trace) -> Option<f64> {
     let step = (0..before_both).rfind(|&step| (flux[step] < end) != (flux[step + 1] < end))?;
     let start = step as f64 + (end - flux[step]) / slopes[step];
     let (slope, end_slope) = (slope_to((step + 1).max(REACH)), slope_to(STEPS));
-    (!pauses_at(STEPS) && (slope - end_slope).abs() < 0.6 * end_slope.abs())
-        .then(|| (1.0 - start / STEPS as f64) * whole.duration_s())
+    let period_s = (1.0 - start / STEPS as f64) * whole.duration_s();
+    // An offset has moved that point if the part before it is not what comes a period later.
+    let mismatch = |step: usize| {
+        let [from_s, to_s] = [step, step + 1].map(|step| whole.at(step as f64 / STEPS as f64) + period_s);
+        (trace.at(to_s) - trace.at(from_s) - slopes[step]).abs()
+    };
+    let is_moved = trace.volts.is_some()
+        && trace.step_s.is_some()
+        && median((0..step).map(mismatch)).is_some_and(|usual| usual > 3e-3 * swing(&slopes));
+    (!is_moved && !pauses_at(STEPS) && (slope - end_slope).abs() < 0.6 * end_slope.abs()).then_some(period_s)
 }

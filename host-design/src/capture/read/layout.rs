@@ -242,7 +242,7 @@ fn interval_s(preamble: &[Row]) -> Option<f64> {
             let (name, value) = text.split_once('=').unwrap_or((&text, ""));
             INTERVAL_NAMES.contains(&name).then_some(())?;
             let at = |row: &Row, index| row.cells().nth(index)?.number().ok();
-            let value = value.parse().ok().or_else(|| at(row, index + 1));
+            let value = value.trim_end_matches('s').parse().ok().or_else(|| at(row, index + 1));
             value.or_else(|| at(preamble.get(above + 1).filter(|_| name == "increment")?, index)).filter(|&s| s > 0.0)
         })
     })
