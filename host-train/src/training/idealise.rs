@@ -2,8 +2,8 @@
 //!
 //! A rig's waveforms droop and ring, and users supply textbook ones. A model must give both the same loss.
 
-use super::algebra::{dot, vectorised};
-use crate::dataset::Flux;
+use super::algebra::{add_scaled, dot, vectorised};
+use crate::dataset::{Flux, Period};
 use cahr_core::waveform::remove_mean;
 use cahr_core::{Corners, SAMPLES, Shape, Waveform};
 use std::f32::consts::{PI, TAU};
@@ -15,6 +15,9 @@ const HARMONICS: usize = 16;
 /// which mostly turns phases, hardly moves them.
 type Spectrum = [f32; HARMONICS];
 
+/// A trapezoid's rise and fall, or `None` for a sine.
+type Ramps = Option<(f32, f32)>;
+
 /// Spectra that are less alike than this belong to different shapes.
 const LEAST_LIKENESS: f32 = 0.99;
 
@@ -25,7 +28,7 @@ const TRIANGLE_PREFERENCE: f32 = 0.001;
 const LINE_TOLERANCE: f32 = 0.04;
 
 /// A sine, and every trapezoid and triangle with ramps in whole hundredths of the period.
-static TEXTBOOK: LazyLock<Vec<(Option<(f32, f32)>, Spectrum)>> = LazyLock::new(|| {
+static TEXTBOOK: LazyLock<Vec<(Ramps, Spectrum)>> = LazyLock::new(|| {
     let ramps =
         (2..=50).flat_map(|rise| (rise..=100 - rise).map(move |fall| (rise as f32 / 100.0, fall as f32 / 100.0)));
     // The drive is two pulses, half a period apart.
@@ -49,13 +52,35 @@ fn unit(harmonic: impl Fn(usize) -> f32) -> Spectrum {
     spectrum.map(|value| value / length)
 }
 
+/// The cosine and sine parts of each harmonic, times its number.
+fn slope_harmonics(samples: &[f32; SAMPLES]) -> [[f32; 2]; HARMONICS] {
+    std::array::from_fn(|index| {
+        COSINES_AND_SINES[index].each_ref().map(|wave| (index + 1) as f32 * vectorised(|| dot(samples, wave)))
+    })
+}
+
+/// The measured H, moved and turned to go with the `ideal` flux. Without it, H would ring at an ideal shape's corners.
+pub(super) fn carry_field(field: &[f32; SAMPLES], measured: &Flux, ideal: &Flux) -> Option<Period> {
+    let (measured, ideal) = (crate::dataset::period(measured).ok()?, crate::dataset::period(ideal).ok()?);
+    let mut correlation = [0.0; SAMPLES];
+    let harmonics = slope_harmonics(&measured).into_iter().zip(slope_harmonics(&ideal));
+    for (([a, b], [c, d]), [cosine, sine]) in harmonics.zip(&*COSINES_AND_SINES) {
+        add_scaled(&mut correlation, a * c + b * d, cosine);
+        add_scaled(&mut correlation, b * c - a * d, sine);
+    }
+    let lag = (0..SAMPLES).max_by(|&a, &b| correlation[a].abs().total_cmp(&correlation[b].abs()))?;
+    let sign = correlation[lag].signum();
+    // The part of H that is in proportion to B follows B to its ideal shape.
+    let reluctivity = dot(field, &*measured) / dot(&*measured, &*measured);
+    let rest = |at: usize| sign * (field[at] - reluctivity * measured[at]);
+    Some(Arc::new(std::array::from_fn(|at| reluctivity * ideal[at] + rest((at + lag) % SAMPLES))))
+}
+
 /// The nearest sine, triangle or trapezoid of the same swing, or else the waveform's outline in a few straight lines.
 pub(super) fn idealise(flux: &Flux, peak_t: f32) -> Flux {
     let Flux::Samples(samples) = flux else { return flux.clone() };
-    let spectrum = unit(|k| {
-        let [cosine, sine] = &COSINES_AND_SINES[k - 1];
-        k as f32 * vectorised(|| dot(&samples[..], cosine).hypot(dot(&samples[..], sine)))
-    });
+    let harmonics = slope_harmonics(samples);
+    let spectrum = unit(|k| harmonics[k - 1][0].hypot(harmonics[k - 1][1]));
     let matches = TEXTBOOK.iter().map(|(ramps, textbook)| (dot(textbook, &spectrum), ramps));
     match matches.max_by(|a, b| a.0.total_cmp(&b.0)) {
         Some((likeness, ramps)) if likeness >= LEAST_LIKENESS => Flux::Shape(Shape::from_ramps(peak_t, *ramps)),
@@ -89,4 +114,43 @@ pub(super) fn through_corners(corners: &[(f32, f32)]) -> Option<Flux> {
     Corners(corners).render(&mut flux_t).ok()?;
     remove_mean(&mut flux_t);
     Some(Flux::Samples(Arc::new(flux_t)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::dataset::period;
+
+    #[test]
+    fn a_shifted_inverted_drooping_shape_is_recognised_and_its_field_follows() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for ramps in [None, Some((0.1, 0.9)), Some((0.5, 0.5)), Some((0.2, 0.4)), Some((0.13, 0.13))] {
+            let shape = Shape::from_ramps(0.1, ramps);
+            let (ideal, lag) = (period(&shape).unwrap(), random.usize(..SAMPLES));
+            let mut leaked = 0.0;
+            let mut flux_t = std::array::from_fn(|at| {
+                leaked += ideal[(at + lag) % SAMPLES] * 2e-4;
+                leaked - ideal[(at + lag) % SAMPLES]
+            });
+            remove_mean(&mut flux_t);
+            let measured = Flux::Samples(Arc::new(flux_t));
+            let found = idealise(&measured, 0.1);
+            assert!(matches!(found, Flux::Shape(found) if found == shape), "{found:?} for {shape:?}");
+
+            let leading = |flux_t: &[f32; SAMPLES]| std::array::from_fn(|at| 200.0 * flux_t[(at + 20) % SAMPLES]);
+            let (carried, expected): (_, [f32; SAMPLES]) =
+                (carry_field(&leading(&flux_t), &measured, &found), leading(&ideal));
+            assert!(carried.unwrap().iter().zip(expected).all(|(carried, expected)| (carried - expected).abs() < 1.0));
+        }
+    }
+
+    #[test]
+    fn a_shape_with_one_pause_keeps_it_and_loses_its_ripple() {
+        let clean = period(&through_corners(&[(0.0, -0.1), (0.2, 0.1), (0.5, -0.1), (0.99, -0.1)]).unwrap()).unwrap();
+        let rippled = std::array::from_fn(|at| clean[at] + 0.001 * (at as f32 * 0.3).sin());
+        let found = period(&idealise(&Flux::Samples(Arc::new(rippled)), 0.1)).unwrap();
+        let bends = found.array_windows().filter(|[a, b, c]| (a - 2.0 * b + c).abs() > 1e-6).count();
+        let spread = |flux_t: &[f32; SAMPLES]| dot(flux_t, flux_t).sqrt();
+        assert!(bends <= 6 && (spread(&found) / spread(&clean) - 1.0).abs() < 0.02, "{bends} bends");
+    }
 }

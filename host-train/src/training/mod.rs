@@ -6,6 +6,8 @@ mod base;
 mod bias;
 mod calibrate;
 mod example;
+#[cfg(test)]
+mod gradient_tests;
 mod idealise;
 mod objective;
 mod optimiser;
@@ -37,7 +39,7 @@ use survey::{Surveyed, survey};
 use synthetic::Taught;
 
 static KNOBS: std::sync::LazyLock<[f32; 4]> =
-    std::sync::LazyLock::new(|| [knob("SLACK", 0.015), knob("KNEE", 0.06), knob("TAIL", 3.0), knob("TIE", 3.0)]);
+    std::sync::LazyLock::new(|| [knob("SLACK", 0.6), knob("KNEE", 1.6), knob("TAIL", 3.0), knob("TIE", 3.0)]);
 pub(crate) fn knob(name: &str, default: f32) -> f32 {
     std::env::var(name).ok().map_or(default, |value| value.parse().unwrap())
 }

@@ -35,7 +35,7 @@ pub(super) enum Objective {
     Paper { loss_weight: f32 },
     /// The error of ln P with stress on its tail, the relative RMS error of H with this weight, and the gap between
     /// the loss and the loop's area.
-    Robust { field_weight: f32 },
+    Robust { field_weight: f32, tail: f32 },
 }
 
 /// The constants of the network that is being trained.
@@ -43,6 +43,14 @@ pub(super) enum Objective {
 pub(super) struct Constants {
     pub alpha: f32,
     pub scales: Scales,
+}
+
+/// How far off one draw is.
+#[derive(Clone, Copy)]
+pub(super) struct Errors {
+    pub ln_loss: f32,
+    /// The relative RMS error of H, if the draw has H and the objective is the robust one.
+    pub field: Option<f32>,
 }
 
 /// One thread's buffers.
@@ -61,32 +69,32 @@ thread_local! {
 }
 
 impl Objective {
-    /// The mean over `draws`, on all cores, and the relative RMS error of H for each draw that has H.
-    pub fn gradient(self, constants: &Constants, weights: &[f32], draws: &[Draw]) -> (Gradient, Vec<f32>) {
+    /// The mean over `draws`, on all cores, and the errors of each draw.
+    pub fn gradient(self, constants: &Constants, weights: &[f32], draws: &[Draw]) -> (Gradient, Vec<Errors>) {
         let weights: &[f32; PARAMETERS] = &std::array::from_fn(|index| weights[index]);
         let stored = weights.map(f32::to_le_bytes);
         let network = Network { weights: Weights::F32(&stored), alpha: constants.alpha, scales: &constants.scales };
         let groups = draws.par_chunks(GROUP).map(|draws| {
             WORKER.with_borrow_mut(|worker| {
                 let sum = Gradient::zero(PARAMETERS);
-                let mut group = Group { objective: self, network, weights, worker, sum, field_errors: Vec::new() };
+                let mut group = Group { objective: self, network, weights, worker, sum, errors: Vec::new() };
                 // Rows were checked as measured. A disturbed copy of one on the very edge of an offset is skipped.
                 draws.iter().for_each(|draw| group.add(draw).unwrap_or_default());
                 group.worker.convolutions.drain_into(&mut group.sum.slopes);
-                (group.sum, group.field_errors)
+                (group.sum, group.errors)
             })
         });
-        let (sums, field_errors): (Vec<_>, Vec<_>) = groups.unzip();
-        (Gradient::mean(sums, draws.len()), field_errors.concat())
+        let (sums, errors): (Vec<_>, Vec<_>) = groups.unzip();
+        (Gradient::mean(sums, draws.len()), errors.concat())
     }
 
     /// The value and slope of the term for an error of ln P.
     fn loss_term(self, error: f32) -> (f32, f32) {
         match self {
             Self::Paper { loss_weight } => (loss_weight * error * error, 2.0 * loss_weight * error),
-            Self::Robust { .. } => {
+            Self::Robust { tail: q, .. } => {
                 // Models are judged by their 95th percentile, so errors past the usual count four times.
-                let (usual, knee, tail) = (super::KNOBS[0], super::KNOBS[1], super::KNOBS[2]);
+                let (usual, knee, tail) = (super::KNOBS[0] * q, super::KNOBS[1] * q, super::KNOBS[2]);
                 let (all, tail_part) = (huber(error, knee), huber(excess(error, usual), knee - usual));
                 (all.0 + tail * tail_part.0, all.1 + tail * tail_part.1)
             }
@@ -127,7 +135,7 @@ struct Group<'a> {
     weights: &'a [f32; PARAMETERS],
     worker: &'a mut Worker,
     sum: Gradient,
-    field_errors: Vec<f32>,
+    errors: Vec<Errors>,
 }
 
 impl Group<'_> {
@@ -139,12 +147,14 @@ impl Group<'_> {
         };
         let pass = self.forward(&drawn, point, None)?;
         let mut on_field = [0.0; FAST_SAMPLES];
+        let mut errors = Errors { ln_loss: pass.output.ln_loss - draw.example.ln_loss, field: None };
         let terms = [
             twin_ln_loss.map_or((0.0, 0.0), |(twin, ln_loss)| twin_term(twin, pass.output.ln_loss - ln_loss)),
-            self.objective.loss_term(pass.output.ln_loss - draw.example.ln_loss),
+            self.objective.loss_term(errors.ln_loss),
             self.tie_term(&drawn, point.frequency_hz, &pass, &mut on_field),
-            (self.field_term(&drawn, &pass, &mut on_field), 0.0),
+            (self.field_term(&drawn, &pass, &mut errors, &mut on_field), 0.0),
         ];
+        self.errors.push(errors);
         self.sum.value += terms.iter().map(|term| term.0).sum::<f32>();
         self.backward(&pass, terms.iter().map(|term| term.1).sum(), on_field);
         if terms[0].1 != 0.0 {
@@ -192,24 +202,24 @@ impl Group<'_> {
     }
 
     /// The weighted error of H. Adds its slopes to `on_field`.
-    fn field_term(&mut self, drawn: &Drawn, pass: &Pass, on_field: &mut [f32]) -> f32 {
+    fn field_term(&self, drawn: &Drawn, pass: &Pass, errors: &mut Errors, on_field: &mut [f32]) -> f32 {
         let Some(measured) = &drawn.field_a_per_m else { return 0.0 };
-        let errors: [f32; FAST_SAMPLES] = std::array::from_fn(|step| pass.field[step] - measured[step]);
+        let misses: [f32; FAST_SAMPLES] = std::array::from_fn(|step| pass.field[step] - measured[step]);
         let (squares, by_scale) =
-            (dot(&errors, &errors), pass.output.field_scale_a_per_m.powi(2) * FAST_SAMPLES as f32);
+            (dot(&misses, &misses), pass.output.field_scale_a_per_m.powi(2) * FAST_SAMPLES as f32);
         let (value, on_squares) = match self.objective {
             Objective::Paper { loss_weight } => {
                 ((1.0 - loss_weight) * squares / by_scale, (1.0 - loss_weight) / by_scale)
             }
-            Objective::Robust { field_weight } => {
+            Objective::Robust { field_weight, .. } => {
                 let norm = dot(measured, measured).max(1e-4 * by_scale);
-                self.field_errors.push((squares / norm).sqrt());
+                errors.field = Some((squares / norm).sqrt());
                 // The root keeps rows with spikes that no network could follow from outweighing the rest.
                 let rms = (squares / norm + 1e-4).sqrt();
                 (field_weight * rms, field_weight * 0.5 / (rms * norm))
             }
         };
-        add_scaled(on_field, 2.0 * on_squares, &errors);
+        add_scaled(on_field, 2.0 * on_squares, &misses);
         value
     }
 

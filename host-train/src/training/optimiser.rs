@@ -1,5 +1,6 @@
 //! The training loop. dfdx holds the parameters, the tape and AdamW; the objective is a custom op.
 
+use super::algebra::dot;
 use super::rotation::Rotation;
 use crate::{Error, Result};
 use cahr_core::weights::Layer;
@@ -52,7 +53,25 @@ pub(super) trait Problem {
     fn gradient(&mut self, step: usize, weights: &[f32]) -> Gradient;
 }
 
-/// Minimises `problem` from `weights`, whose `N` values `layers` must cover. `watch` gets each step's objective and may stop it.
+impl Schedule {
+    /// Where the stretch that starts at `step` ends. AdamW's moments belong to one rotation, so each stretch starts
+    /// afresh. Early ones are short, since the gradients' directions change fastest then.
+    fn stretch_end(&self, step: usize) -> usize {
+        if self.rotate { step + (step / 2).clamp(30, 600) } else { self.steps }
+    }
+
+    fn rate_at(&self, step: usize, stretch_start: usize) -> f64 {
+        let warm_up =
+            |steps: usize, length: f64| if self.rotate { ((steps + 1) as f64 / length).min(1.0) } else { 1.0 };
+        let cosine = (1.0 + (std::f64::consts::PI * step as f64 / self.steps as f64).cos()) / 2.0;
+        self.rate * cosine * warm_up(step, 100.0) * warm_up(step - stretch_start, 20.0)
+    }
+}
+
+/// Minimises `problem` from `weights`, whose `N` values `layers` must cover.
+///
+/// `watch` gets each step's objective. If it asks to stop, a few more steps bring the rate down to zero, because
+/// weights that are caught at a high rate are several times less accurate.
 pub(super) fn minimise<const N: usize>(
     problem: &mut impl Problem,
     layers: &[Layer],
@@ -60,40 +79,34 @@ pub(super) fn minimise<const N: usize>(
     schedule: Schedule,
     mut watch: impl FnMut(f32) -> ControlFlow<()>,
 ) -> Result<[f32; N]> {
-    const WARM_UP_STEPS: f64 = 20.0;
+    const COOL_DOWN_STEPS: usize = 400;
+    /// A gradient is cut to this many times the usual length.
     const CLIP: f32 = 3.0;
-    let device = Cpu::default();
-    let shape = Rank1::<N>::default();
+    let (device, shape) = (Cpu::default(), Rank1::<N>::default());
     let mut rotation = Rotation::identity(layers);
-    let (mut step, mut usual_norm) = (0, f32::INFINITY);
-    while step < schedule.steps {
-        // AdamW's moments belong to one rotation, so each stretch starts afresh. Early stretches are short, since the
-        // gradients' directions change fastest then.
-        let stretch = if schedule.rotate { (step / 2).clamp(30, 600) } else { schedule.steps };
-        let (first, end) = (step, (step + stretch).min(schedule.steps));
-        let basis = Rc::new(rotation.basis());
+    let (mut step, mut end, mut usual_norm) = (0, schedule.steps, f32::INFINITY);
+    while step < end {
+        let (stretch_start, basis) = (step, Rc::new(rotation.basis()));
         let mut parameters = device.tensor_from_vec(basis.rotate(&weights), shape);
         let betas = if schedule.rotate { [0.9, 0.99] } else { [0.9, 0.999] };
         let weight_decay = Some(WeightDecay::Decoupled(schedule.decay));
         let mut adam = Adam::new(&parameters, AdamConfig { lr: 0.0, betas, eps: 1e-8, weight_decay });
 
-        let mut flow = ControlFlow::Continue(());
-        while step < end && flow.is_continue() {
+        while step < end.min(schedule.stretch_end(stretch_start)) {
             let Gradient { value, mut slopes } = problem.gradient(step, &weights);
-            let norm = slopes.iter().map(|slope| slope * slope).sum::<f32>().sqrt();
+            let norm = dot(&slopes, &slopes).sqrt();
             if !(value.is_finite() && norm.is_finite()) {
                 return Err(Error::Diverged(step + 1));
             }
-            adam.cfg.lr =
-                schedule.rate * (1.0 + (std::f64::consts::PI * step as f64 / schedule.steps as f64).cos()) / 2.0;
             if schedule.rotate {
                 let kept = norm.min(CLIP * usual_norm);
                 usual_norm = if step == 0 { norm } else { 0.95 * usual_norm + 0.05 * kept };
                 slopes.iter_mut().for_each(|slope| *slope *= kept / norm.max(f32::MIN_POSITIVE));
                 rotation.observe(step, &slopes);
-                adam.cfg.lr *=
-                    ((step - first + 1) as f64 / WARM_UP_STEPS).min(1.0) * (step as f64 / 100.0 + 0.05).min(1.0);
             }
+            let stopping = end < schedule.steps;
+            let cooling = if stopping { (end - step) as f64 / COOL_DOWN_STEPS as f64 } else { 1.0 };
+            adam.cfg.lr = schedule.rate_at(step, stretch_start) * cooling;
 
             let turn = basis.clone();
             let traced = record(&device, parameters.leaky_trace(), shape, weights, move |slopes| turn.rotate(slopes));
@@ -103,17 +116,13 @@ pub(super) fn minimise<const N: usize>(
             adam.update(&mut parameters, &objective.backward()).map_err(|_| Error::Diverged(step + 1))?;
             weights = basis.unrotate(&parameters.as_vec());
             step += 1;
-            flow = watch(value);
-        }
-        if flow.is_break() {
-            break;
+            if !stopping && watch(value).is_break() {
+                end = end.min(step + COOL_DOWN_STEPS);
+            }
         }
     }
-    if weights.iter().all(|weight| weight.is_finite()) {
-        Ok(std::array::from_fn(|index| weights[index]))
-    } else {
-        Err(Error::Diverged(step))
-    }
+    let finite = weights.iter().all(|weight| weight.is_finite());
+    if finite { Ok(std::array::from_fn(|index| weights[index])) } else { Err(Error::Diverged(step)) }
 }
 
 /// Puts a custom op on the tape, given its `output` and the map from the output's gradient to the input's.

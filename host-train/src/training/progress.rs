@@ -40,17 +40,20 @@ impl<'a> Monitor<'a> {
         self.step += 1;
         self.recent.push(objective);
         let Self { step, steps, network_steps, .. } = *self;
-        if self.recent.len() >= (steps / 200).clamp(1, 50) || step == network_steps || step == steps {
+        if self.flow.is_break() {
+            return self.flow;
+        } else if self.recent.len() >= (steps / 200).clamp(1, 50) || step == network_steps || step == steps {
             let objective = crate::statistics::mean(self.recent.drain(..).map(f64::from)) as f32;
             let progress = Progress { step, steps, objective, fitting_bias: step > network_steps };
             self.curve.push(progress);
-            self.flow = (self.report)(progress);
+            let flow = (self.report)(progress);
+            self.flow = if step < steps { flow } else { self.flow };
         }
         self.flow
     }
 
     pub fn interrupted(&self) -> bool {
-        self.flow.is_break() && self.step < self.steps
+        self.flow.is_break()
     }
 
     pub fn into_curve(self) -> Vec<Progress> {

@@ -2,7 +2,7 @@
 
 use super::example::{Draw, Example, Twin};
 use super::knob;
-use super::objective::{Constants, Objective};
+use super::objective::{Constants, Errors, Objective};
 use super::optimiser::{Gradient, Problem, Schedule};
 use super::survey::Surveyed;
 use super::synthetic::Taught;
@@ -82,19 +82,23 @@ pub(super) struct Robust<'a> {
     batch: usize,
     random: Rng,
     field_weight: f32,
+    /// The running 95th percentile of the error of ln P.
+    tail: f32,
 }
 
 impl<'a> Robust<'a> {
     pub fn new(constants: Constants, rows: &'a [Surveyed], taught: Taught, batch: usize, random: Rng) -> Self {
-        Self { constants, rows, taught, batch, random, field_weight: 0.02 }
+        Self { constants, rows, taught, batch, random, field_weight: 0.02, tail: 0.1 }
     }
 
     /// H and the loss compete for the same weights, so H gets just enough weight to keep its median error on target.
-    fn steer_field_weight(&mut self, field_errors: &[f32]) {
-        const TARGET: f32 = 0.055;
-        let balance: f32 = field_errors.iter().map(|error| (error - TARGET).signum()).sum();
-        self.field_weight =
-            (self.field_weight * (1.0 + 0.01 * balance / self.batch as f32)).clamp(0.004, knob("FMAX", 0.08));
+    fn steer(&mut self, errors: &[Errors]) {
+        let target = knob("HT", 0.055);
+        let mean = |term: &dyn Fn(&Errors) -> f32| errors.iter().map(term).sum::<f32>() / self.batch as f32;
+        let field_balance = mean(&|errors| errors.field.map_or(0.0, |error| (error - target).signum()));
+        let tail_balance = mean(&|errors| f32::from(errors.ln_loss.abs() > self.tail) - 0.05);
+        self.field_weight = (self.field_weight * (1.0 + 0.01 * field_balance)).clamp(0.002, knob("FMAX", 0.06));
+        self.tail = (self.tail * (1.0 + 0.1 * tail_balance)).clamp(0.005, 0.5);
     }
 }
 
@@ -117,9 +121,9 @@ impl Problem for Robust<'_> {
                 Draw::disturbed(if random.f32() < measured_share { &row.measured } else { &row.ideal }, random)
             }
         });
-        let objective = Objective::Robust { field_weight: self.field_weight };
-        let (gradient, field_errors) = objective.gradient(&self.constants, weights, &draws.collect::<Vec<_>>());
-        self.steer_field_weight(&field_errors);
+        let objective = Objective::Robust { field_weight: self.field_weight, tail: self.tail };
+        let (gradient, errors) = objective.gradient(&self.constants, weights, &draws.collect::<Vec<_>>());
+        self.steer(&errors);
         gradient
     }
 }

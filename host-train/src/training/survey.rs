@@ -1,7 +1,7 @@
 //! A first look at a data set: whether its rows make sense, which are held out, and its scales and valid range.
 
 use super::example::Example;
-use super::idealise::idealise;
+use super::idealise::{carry_field, idealise};
 use crate::Result;
 use crate::dataset::Row;
 use crate::statistics::{mean, quantile};
@@ -60,7 +60,9 @@ fn check(workspace: &mut Workspace, row: &Row) -> Result<Surveyed> {
         PLAUSIBLE.check(&summary, row.point).map_err(cahr_core::Error::OutOfRange)?;
         Interval::new(-1e6, 1e6).require(Quantity::Bias, row.point.bias_a_per_m)?;
         let measured = Example::measured(row, summary.peak_t);
-        let ideal = Example { flux: idealise(&row.flux, summary.peak_t), field_a_per_m: None, ..measured.clone() };
+        let flux = idealise(&row.flux, summary.peak_t);
+        let field_a_per_m = row.field_a_per_m.as_ref().and_then(|field| carry_field(field, &row.flux, &flux));
+        let ideal = Example { flux, field_a_per_m, ..measured.clone() };
         let ideal_summary = workspace.load(&ideal.flux, Path::Full)?;
         Ok(Surveyed { measured, summary, ideal, ideal_summary, held_out: false })
     })();

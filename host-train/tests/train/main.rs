@@ -2,3 +2,4 @@
 
 mod batch;
 mod evaluate;
+mod training;
