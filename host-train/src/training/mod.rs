@@ -29,6 +29,7 @@ use crate::{Dataset, Error, OwnedModel, Result, store};
 use cahr_core::band::{Band, TERMS};
 use cahr_core::conditions::Scales;
 use cahr_core::format::Name;
+use cahr_core::network::PARAMETERS;
 use cahr_core::{Info, Precision};
 use objective::{Constants, LAYERS};
 use optimiser::{Schedule, minimise, random_weights};
@@ -37,12 +38,6 @@ use recipe::{Paper, Robust};
 use std::ops::ControlFlow;
 use survey::{Surveyed, survey};
 use synthetic::Taught;
-
-static KNOBS: std::sync::LazyLock<[f32; 4]> =
-    std::sync::LazyLock::new(|| [knob("SLACK", 0.6), knob("KNEE", 1.6), knob("TAIL", 3.0), knob("TIE", 3.0)]);
-pub(crate) fn knob(name: &str, default: f32) -> f32 {
-    std::env::var(name).ok().map_or(default, |value| value.parse().unwrap())
-}
 
 /// The fewest rows that the network, or the bias section, is trained on. A tenth of them calibrates the band.
 pub const MIN_ROWS: usize = 10;
@@ -182,7 +177,9 @@ fn fit_network(
                 Taught::new(&base.prior, rows, &range, schedule.steps.saturating_mul(recipe::BATCH), random.u64(..))?;
             let weights = inherited.unwrap_or(base.weights);
             let mut problem = Robust::new(constants, rows, taught, recipe::BATCH, random);
-            minimise(&mut problem, &LAYERS, weights, schedule, watch)?
+            problem.round_from_step = schedule.steps / 10 * 9;
+            let weights = minimise::<PARAMETERS>(&mut problem, &LAYERS, weights, schedule, watch)?;
+            problem.in_use(&weights)
         }
     };
 

@@ -7,6 +7,7 @@ use super::optimiser::Gradient;
 use super::perceptron::{huber, linear_backward};
 use cahr_core::conditions::{CONDITIONS, Conditions, Scales};
 use cahr_core::network::{self, FILM, LN_LOSS_SCALE, Network, Output, PARAMETERS, RESIDUAL_HIDDEN, RESIDUAL_OUTPUT};
+use cahr_core::rows::{PADDING, wrap};
 use cahr_core::weights::{Layer, Weights};
 use cahr_core::{FAST_SAMPLES, OperatingPoint, Path, Workspace};
 use rayon::prelude::*;
@@ -24,6 +25,7 @@ const SMALL_AREA: f32 = 0.01;
 
 /// How far ln P may lie from the loop's own before the tie pulls.
 const TIE_SLACK: f32 = 0.016;
+const TIE_WEIGHT: f32 = 3.0;
 
 /// A [`Twin`]'s frequency or peak, over its draw's.
 const TWIN_RATIO: f32 = 0.97;
@@ -33,7 +35,7 @@ const TWIN_RATIO: f32 = 0.97;
 pub(super) enum Objective {
     /// The mean squares of the errors of ln P and of H, the first with this weight and the second with the rest.
     Paper { loss_weight: f32 },
-    /// The error of ln P with stress on its tail, the relative RMS error of H with this weight, and the gap between
+    /// The error of ln P with stress on errors of about `tail`, the relative RMS error of H with this weight, and the gap between
     /// the loss and the loop's area.
     Robust { field_weight: f32, tail: f32 },
 }
@@ -92,11 +94,10 @@ impl Objective {
     fn loss_term(self, error: f32) -> (f32, f32) {
         match self {
             Self::Paper { loss_weight } => (loss_weight * error * error, 2.0 * loss_weight * error),
-            Self::Robust { tail: q, .. } => {
-                // Models are judged by their 95th percentile, so errors past the usual count four times.
-                let (usual, knee, tail) = (super::KNOBS[0] * q, super::KNOBS[1] * q, super::KNOBS[2]);
-                let (all, tail_part) = (huber(error, knee), huber(excess(error, usual), knee - usual));
-                (all.0 + tail * tail_part.0, all.1 + tail * tail_part.1)
+            Self::Robust { tail, .. } => {
+                // Models are judged by their 95th percentile, so errors near it count four times, and outliers less.
+                let (all, near_tail) = (huber(error, 1.6 * tail), huber(excess(error, 0.6 * tail), tail));
+                (all.0 + 3.0 * near_tail.0, all.1 + 3.0 * near_tail.1)
             }
         }
     }
@@ -192,6 +193,8 @@ impl Group<'_> {
             *slope = *slope * output.field_scale_a_per_m + on_area * 0.5 * trace.flux_change[step % 4][step / 4];
         }
 
+        // The fast filter needs less padding than the direct form that the gradient takes.
+        trace.modulated.iter_mut().for_each(wrap::<PADDING>);
         let row = RowPass { weights, trace, alpha, relative_peak: pass.relative_peak };
         let [on_gains, on_offsets] = convolutions.add(&row, &on_field);
         let on_film: [f32; 22] = std::array::from_fn(|index| {
@@ -226,7 +229,6 @@ impl Group<'_> {
     /// The weighted gap between ln P and the loop that H makes with the unsmoothed flux, which is the loop that users
     /// see. Without this term, the residual would hide a wrong loop. Returns its slope on ln P too.
     fn tie_term(&self, drawn: &Drawn, frequency_hz: f32, pass: &Pass, on_field: &mut [f32]) -> (f32, f32) {
-        let weight = super::KNOBS[3];
         let (Objective::Robust { .. }, Some(changes)) = (self.objective, drawn.flux_changes()) else {
             return (0.0, 0.0);
         };
@@ -237,7 +239,7 @@ impl Group<'_> {
             return (0.0, 0.0);
         }
         let (value, slope) = huber(excess(output.ln_loss - ln_loop_loss, TIE_SLACK), 0.05);
-        add_scaled(on_field, -weight * slope / energy, &changes);
-        (weight * value, weight * slope)
+        add_scaled(on_field, -TIE_WEIGHT * slope / energy, &changes);
+        (TIE_WEIGHT * value, TIE_WEIGHT * slope)
     }
 }

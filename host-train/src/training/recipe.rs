@@ -1,11 +1,12 @@
 //! The two ways of training the network.
 
 use super::example::{Draw, Example, Twin};
-use super::knob;
 use super::objective::{Constants, Errors, Objective};
 use super::optimiser::{Gradient, Problem, Schedule};
 use super::survey::Surveyed;
 use super::synthetic::Taught;
+use cahr_core::network::{ENCODER, OUTPUT, PARAMETERS, RECONSTRUCTION};
+use cahr_core::weights::Layer;
 use fastrand::Rng;
 
 /// How to train.
@@ -32,14 +33,8 @@ impl Recipe {
     pub(super) fn schedule(self, rows: usize, epochs: Option<usize>) -> Schedule {
         match self {
             Self::Default => {
-                let draws =
-                    epochs.map_or((rows * 5000).min(knob("DRAWS", 4e6) as usize), |epochs| epochs.saturating_mul(rows));
-                Schedule {
-                    steps: draws.div_ceil(knob("BATCH", BATCH as f32) as usize),
-                    rate: knob("RATE", 7e-3).into(),
-                    decay: knob("DECAY", 0.003).into(),
-                    rotate: knob("ROTATE", 1.0) > 0.0,
-                }
+                let draws = epochs.map_or((rows * 5000).min(MOST_DRAWS), |epochs| epochs.saturating_mul(rows));
+                Schedule { steps: draws.div_ceil(BATCH), rate: 6e-3, decay: 0.01, rotate: true }
             }
             Self::Paper => {
                 let steps = epochs.unwrap_or(10_000).saturating_mul(rows.div_ceil(PAPER_BATCH));
@@ -50,6 +45,8 @@ impl Recipe {
 }
 
 pub(super) const BATCH: usize = 128;
+/// The default recipe's length, unless there are few rows. Past this, the error hardly falls.
+const MOST_DRAWS: usize = 5_000_000;
 const PAPER_BATCH: usize = 512;
 
 /// The paper's recipe: shuffled epochs, with the objective moving from the error of H to that of ln P.
@@ -84,31 +81,56 @@ pub(super) struct Robust<'a> {
     field_weight: f32,
     /// The running 95th percentile of the error of ln P.
     tail: f32,
+    /// From this step on the convolutions stay fixed at values that `f16` holds exactly, and the other layers make up
+    /// for the rounding. The loop's area is a small difference, so rounding them afterwards could move it by 0.5 %.
+    pub round_from_step: usize,
+    rounded: Vec<(usize, f32)>,
 }
 
 impl<'a> Robust<'a> {
     pub fn new(constants: Constants, rows: &'a [Surveyed], taught: Taught, batch: usize, random: Rng) -> Self {
-        Self { constants, rows, taught, batch, random, field_weight: 0.02, tail: 0.1 }
+        Self {
+            constants,
+            rows,
+            taught,
+            batch,
+            random,
+            field_weight: 0.02,
+            tail: 0.1,
+            round_from_step: usize::MAX,
+            rounded: Vec::new(),
+        }
+    }
+
+    /// The optimiser's weights, with the rounded convolutions once there are any.
+    pub fn in_use(&self, weights: &[f32]) -> [f32; PARAMETERS] {
+        let mut weights = std::array::from_fn(|index| weights[index]);
+        self.rounded.iter().for_each(|&(index, rounded)| weights[index] = rounded);
+        weights
     }
 
     /// H and the loss compete for the same weights, so H gets just enough weight to keep its median error on target.
     fn steer(&mut self, errors: &[Errors]) {
-        let target = knob("HT", 0.055);
+        const FIELD_TARGET: f32 = 0.052;
         let mean = |term: &dyn Fn(&Errors) -> f32| errors.iter().map(term).sum::<f32>() / self.batch as f32;
-        let field_balance = mean(&|errors| errors.field.map_or(0.0, |error| (error - target).signum()));
+        let field_balance = mean(&|errors| errors.field.map_or(0.0, |error| (error - FIELD_TARGET).signum()));
         let tail_balance = mean(&|errors| f32::from(errors.ln_loss.abs() > self.tail) - 0.05);
-        self.field_weight = (self.field_weight * (1.0 + 0.01 * field_balance)).clamp(0.002, knob("FMAX", 0.06));
+        self.field_weight = (self.field_weight * (1.0 + 0.01 * field_balance)).clamp(0.002, 0.06);
         self.tail = (self.tail * (1.0 + 0.1 * tail_balance)).clamp(0.005, 0.5);
     }
 }
 
 impl Problem for Robust<'_> {
-    fn gradient(&mut self, _: usize, weights: &[f32]) -> Gradient {
+    fn gradient(&mut self, step: usize, weights: &[f32]) -> Gradient {
+        if step == self.round_from_step {
+            let convolutions = [ENCODER, RECONSTRUCTION, OUTPUT].into_iter().flat_map(Layer::all);
+            self.rounded = convolutions.map(|index| (index, half::f16::from_f32(weights[index]).to_f32())).collect();
+        }
+        let in_use = self.in_use(weights);
         // The teacher counts for as much as this many measured rows, within limits.
-        let teacher_rows = knob("TROWS", 1000.0);
-        let taught_share = (teacher_rows / (teacher_rows + self.rows.len() as f32)).clamp(knob("SMIN", 0.12), 0.7);
+        const TEACHER_ROWS: f32 = 1000.0;
+        let taught_share = (TEACHER_ROWS / (TEACHER_ROWS + self.rows.len() as f32)).clamp(0.12, 0.7);
         let Self { rows, taught: Taught { general, upright }, random, .. } = self;
-        let measured_share = knob("MEAS", 0.5);
         let draws = (0..self.batch).map(|_| {
             let choice = random.f32();
             if let Some(example) = random.choice(&*upright).filter(|_| choice > 0.98) {
@@ -118,11 +140,13 @@ impl Problem for Robust<'_> {
                 Draw { twin, ..Draw::disturbed(example, random) }
             } else {
                 let row = &rows[random.usize(..rows.len())];
-                Draw::disturbed(if random.f32() < measured_share { &row.measured } else { &row.ideal }, random)
+                Draw::disturbed(if random.bool() { &row.measured } else { &row.ideal }, random)
             }
         });
         let objective = Objective::Robust { field_weight: self.field_weight, tail: self.tail };
-        let (gradient, errors) = objective.gradient(&self.constants, weights, &draws.collect::<Vec<_>>());
+        let draws: Vec<Draw> = draws.collect();
+        let (mut gradient, errors) = objective.gradient(&self.constants, &in_use, &draws);
+        self.rounded.iter().for_each(|&(index, _)| gradient.slopes[index] = 0.0);
         self.steer(&errors);
         gradient
     }

@@ -216,6 +216,19 @@ fn the_loss_has_no_jump_as_a_shape_turns_into_a_sine() {
 }
 
 #[test]
+fn the_loss_barely_steps_where_a_single_pause_turns_the_polarity() {
+    assert_quantile(&built_in(), 40, 0.95, 0.01, |trial, rng| {
+        let (ramps, peak_t) = (uniform(rng, 0.4, 0.95), trial.peak_t);
+        largest_jump(trial, |share| {
+            let rise = ramps * (0.35 + 0.3 * share);
+            let mut flux_t = render(&Corners(&[(0.0, -peak_t), (rise, peak_t), (ramps, -peak_t)]));
+            remove_mean(&mut flux_t);
+            flux_t
+        })
+    });
+}
+
+#[test]
 fn a_single_pause_lies_between_no_pause_and_two() {
     assert_always(200, 0.1, |trial, rng| {
         let (rise, fall, peak_t) = (uniform(rng, 0.1, 0.45), uniform(rng, 0.1, 0.45), trial.peak_t);
