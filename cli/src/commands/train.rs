@@ -105,6 +105,9 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
     materials::print(out, [trained.model.info()])?;
     if trained.interrupted {
         note("stopped early: the model is usable, but less accurate than a finished one");
+        if trained.model.info().bias.is_none() && dataset.rows.iter().any(|row| row.point.bias_a_per_m != 0.0) {
+            note("its bias section was not reached; train on the rows with a bias, --from this model, to add it");
+        }
         return Err(Failure::Interrupted);
     }
     Ok(())

@@ -53,17 +53,16 @@ fn has_duty_0_3(row: &Row) -> bool {
     })
 }
 
-/// Prints p95 on the `check/` rows in each gap, for a model that saw the gap's training rows and for one that did not.
+/// Trains without both gaps. Prints p95 on the `check/` rows in each, for the built-in model and for that one.
 pub fn gaps(data: &Data) -> Result<()> {
-    let gaps: [(&str, fn(&Row) -> bool); 2] = [("70 °C", is_at_70_c), ("duty 0.3 and 0.7", has_duty_0_3)];
+    let gaps = [("70 °C", is_at_70_c as fn(&Row) -> bool), ("duty 0.3 and 0.7", has_duty_0_3)];
     for_each(&["78", "N27"], |material| {
+        let (mut training, check) = (data.read(material, "train")?, data.read(material, "check")?);
+        training.rows.retain(|row| !gaps.iter().any(|(_, in_gap)| in_gap(row)));
+        let without = fit(material, &training, Settings::default())?;
         let whole = cahr_train::store::load(crate::built_in::model_file(material))?;
         for (name, in_gap) in gaps {
-            let part = |part, wanted| -> Result<Dataset> {
-                let rows = data.read(material, part)?.rows.into_iter();
-                Ok(Dataset { rows: rows.filter(|row| in_gap(row) == wanted).collect() })
-            };
-            let (without, scored) = (fit(material, &part("train", false)?, Settings::default())?, part("check", true)?);
+            let scored = Dataset { rows: check.rows.iter().filter(|row| in_gap(row)).cloned().collect() };
             let p95 = |model| evaluate(model, &scored, Path::Full).map(|score| score.errors.p95_percent);
             print_row(&format!("{material} | {name} | {}", scored.rows.len()), [p95(&whole)?, p95(&without)?]);
         }

@@ -20,8 +20,18 @@ pub fn rebuild(data: &Data) -> Result<()> {
     drop(datasets);
     cahr_io::atomic::write(source(BASE_FILE), base.to_bytes())?;
     eprintln!("trained the base");
+    train_all(data, |_| Ok(Settings::default()))
+}
+
+pub fn refine(data: &Data) -> Result<()> {
+    train_all(data, |material| {
+        Ok(Settings { from: Some(store::load(model_file(material))?), seed: 1, ..Settings::default() })
+    })
+}
+
+fn train_all(data: &Data, settings: impl Fn(&str) -> Result<Settings> + Sync) -> Result<()> {
     for_each(&[&OTHERS[..], &PAPER].concat(), |material| {
-        Ok(store::save(&fit(material, &data.for_built_in(material)?, Settings::default())?, model_file(material))?)
+        Ok(store::save(&fit(material, &data.for_built_in(material)?, settings(material)?)?, model_file(material))?)
     })?;
     Ok(())
 }

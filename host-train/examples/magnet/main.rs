@@ -8,10 +8,11 @@
 //! `bias-train.csv` and `bias-check.csv`. The jobs run in the order given:
 //!
 //! - `rebuild` trains the base and the 15 models, and writes them into the source tree;
+//! - `refine` trains those 15 for as long again, from where they are;
 //! - `score` scores the models in the source tree;
 //! - `default`, `paper` and `alpha-0` each train one recipe on the paper's five materials and score it;
 //! - `equations` does the same for the Steinmetz equations;
-//! - `gaps` leaves one temperature or one duty out of training, and scores it there.
+//! - `gaps` leaves one temperature and one duty out of training, and scores the model there.
 
 mod benchmark;
 mod built_in;
@@ -27,11 +28,12 @@ fn main() -> std::process::ExitCode {
 }
 
 fn run(arguments: &[String]) -> Result<()> {
-    const USAGE: &str = "give a data folder, then any of: rebuild score default paper alpha-0 equations gaps";
+    const USAGE: &str = "give a data folder, then any of: rebuild refine score default paper alpha-0 equations gaps";
     let (folder, jobs) = arguments.split_first().filter(|(_, jobs)| !jobs.is_empty()).ok_or(USAGE)?;
     let data = Data(folder.into());
     jobs.iter().try_for_each(|job| match job.as_str() {
         "rebuild" => built_in::rebuild(&data),
+        "refine" => built_in::refine(&data),
         "score" => built_in::score(&data),
         "default" => benchmark::recipe(&data, cahr_train::Recipe::Default, None),
         "paper" => benchmark::recipe(&data, cahr_train::Recipe::Paper, None),

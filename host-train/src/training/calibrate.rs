@@ -46,10 +46,14 @@ pub(super) fn band(model: &OwnedModel, rows: &[Surveyed]) -> Band {
         }
     }
 
-    // With few held-out rows, their 95th percentile would cover less than 95 % of new ones.
+    // The 95th percentile of the held-out rows would cover a little less than 95 % of new ones.
     let count = rows.iter().filter(|row| row.held_out).count() as f64;
+    let share = COVERAGE * (count + 1.0) / count;
     let held_out = misses.iter().filter(|miss| miss.held_out).map(|miss| relative(miss, &weights));
-    weights[0] += quantile(held_out, (COVERAGE * (count + 1.0) / count).min(1.0)).ln();
+    // With fewer than 19 rows even the largest falls short, so the width comes from the exponential distribution.
+    let from_mean = || mean(held_out.clone()) * count * ((1.0 - COVERAGE).powf(-1.0 / count) - 1.0);
+    let width = if share <= 1.0 { quantile(held_out.clone(), share) } else { from_mean() };
+    weights[0] += width.ln();
     Band(weights.map(|weight| weight as f32))
 }
 

@@ -92,6 +92,11 @@ pub fn train(
     if kept.is_none() {
         require_rows(&unbiased, "without a DC bias (or a model to start from, and only rows with one)")?;
     }
+    if kept.is_some() && (settings.alpha.is_some() || settings.recipe == Recipe::Paper) {
+        return Err(Error::Unusable(
+            "every row has a DC bias, so the network is kept, and alpha and the recipe do not apply".into(),
+        ));
+    }
     if !biased.is_empty() {
         require_rows(&biased, "with a DC bias, or none")?;
     }

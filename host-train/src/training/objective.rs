@@ -24,7 +24,7 @@ const GROUP: usize = 16;
 const SMALL_AREA: f32 = 0.01;
 
 /// How far ln P may lie from the loop's own before the tie pulls.
-const TIE_SLACK: f32 = 0.016;
+const TIE_SLACK: f32 = 0.02;
 const TIE_WEIGHT: f32 = 3.0;
 
 /// A [`Twin`]'s frequency or peak, over its draw's.
@@ -111,10 +111,10 @@ fn excess(value: f32, slack: f32) -> f32 {
 /// The value and slope of the penalty on a draw's ln P less its twin's.
 fn twin_term(twin: Twin, gap: f32) -> (f32, f32) {
     // Ferrites' losses rise at least in proportion to frequency, and as the square of the peak. Measurements scatter,
-    // so only half of that is demanded.
+    // so less than that is demanded.
     let (weight, shortfall) = match twin {
         Twin::Inverted => (30.0, gap),
-        Twin::Slower => (300.0, (gap + 0.5 * TWIN_RATIO.ln()).min(0.0)),
+        Twin::Slower => (300.0, (gap + 0.7 * TWIN_RATIO.ln()).min(0.0)),
         Twin::Smaller => (300.0, (gap + TWIN_RATIO.ln()).min(0.0)),
     };
     let (value, slope) = huber(shortfall, 0.02);

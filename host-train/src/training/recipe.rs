@@ -111,7 +111,7 @@ impl<'a> Robust<'a> {
 
     /// H and the loss compete for the same weights, so H gets just enough weight to keep its median error on target.
     fn steer(&mut self, errors: &[Errors]) {
-        const FIELD_TARGET: f32 = 0.052;
+        const FIELD_TARGET: f32 = 0.054;
         let mean = |term: &dyn Fn(&Errors) -> f32| errors.iter().map(term).sum::<f32>() / self.batch as f32;
         let field_balance = mean(&|errors| errors.field.map_or(0.0, |error| (error - FIELD_TARGET).signum()));
         let tail_balance = mean(&|errors| f32::from(errors.ln_loss.abs() > self.tail) - 0.05);
@@ -133,14 +133,14 @@ impl Problem for Robust<'_> {
         let Self { rows, taught: Taught { general, upright }, random, .. } = self;
         let draws = (0..self.batch).map(|_| {
             let choice = random.f32();
-            if let Some(example) = random.choice(&*upright).filter(|_| choice > 0.98) {
+            if let Some(example) = random.choice(&*upright).filter(|_| choice > 0.975) {
                 Draw { twin: Some(Twin::Inverted), ..Draw::plain(example, random) }
             } else if let Some(example) = random.choice(&*general).filter(|_| choice < taught_share) {
-                let twin = [Twin::Slower, Twin::Slower, Twin::Smaller].get(random.usize(..6)).copied();
+                let twin = [Twin::Slower, Twin::Slower, Twin::Smaller].get(random.usize(..4)).copied();
                 Draw { twin, ..Draw::disturbed(example, random) }
             } else {
                 let row = &rows[random.usize(..rows.len())];
-                Draw::disturbed(if random.bool() { &row.measured } else { &row.ideal }, random)
+                Draw::disturbed(if random.u8(..5) < 2 { &row.measured } else { &row.ideal }, random)
             }
         });
         let objective = Objective::Robust { field_weight: self.field_weight, tail: self.tail };

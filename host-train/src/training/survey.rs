@@ -2,13 +2,13 @@
 
 use super::example::Example;
 use super::idealise::{carry_field, idealise};
-use crate::Result;
-use crate::dataset::Row;
+use crate::dataset::{Row, period};
 use crate::statistics::{mean, quantile};
+use crate::{Error, Result};
 use cahr_core::conditions::Scales;
 use cahr_core::range::{Interval, ValidRange};
 use cahr_core::signal::Summary;
-use cahr_core::{Path, Quantity, Workspace};
+use cahr_core::{Path, Quantity, SAMPLES, Workspace};
 use rayon::prelude::*;
 
 /// The permeability of free space, in T·m/A.
@@ -43,6 +43,7 @@ pub(super) fn survey<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Result<Vec<
     let checked = rows.par_iter().map_init(|| Box::new(Workspace::new()), |workspace, row| check(workspace, row));
     // In two steps, so that the error is the first row's at any thread count.
     let mut rows = checked.collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>>>()?;
+    require_consistent_field(&rows)?;
     rows.sort_by_cached_key(|row| {
         let Example { point, ln_loss, .. } = row.measured;
         let values = [point.frequency_hz, point.temperature_c, ln_loss];
@@ -67,6 +68,22 @@ fn check(workspace: &mut Workspace, row: &Row) -> Result<Surveyed> {
         Ok(Surveyed { measured, summary, ideal, ideal_summary, held_out: false })
     })();
     checked.map_err(|cause: cahr_core::Error| row.place.error(cause))
+}
+
+/// Refuses loops that do not enclose the losses, as when either is in other units or H is reversed.
+fn require_consistent_field(rows: &[Surveyed]) -> Result<()> {
+    let ratios = rows.iter().filter_map(|Surveyed { measured, .. }| {
+        let (field, flux) = (measured.field_a_per_m.as_ref()?, period(&measured.flux).ok()?);
+        let strip = |at: usize| field[at] * (flux[(at + 1) % SAMPLES] - flux[(at + SAMPLES - 1) % SAMPLES]) / 2.0;
+        Some(f64::from((0..SAMPLES).map(strip).sum::<f32>() * measured.point.frequency_hz / measured.ln_loss.exp()))
+    });
+    match quantile(ratios, 0.5) {
+        ratio if ratio.is_nan() || (0.5..=2.0).contains(&ratio) => Ok(()),
+        ratio => Err(Error::Unusable(format!(
+            "the B-H loop's area times the frequency is {ratio:.3} times the loss (median), outside the valid range 0.5 \
+             to 2; check that H is in A/m and has B's polarity, and that the loss is in W/m³, or leave H out"
+        ))),
+    }
 }
 
 /// The span of one quantity over the rows, measured and ideal.

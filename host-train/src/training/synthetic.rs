@@ -66,7 +66,10 @@ impl Maker<'_> {
         let anywhere = self.random.u8(..5) < 2;
         let frequency_hz = self.spread(near.measured.point.frequency_hz, self.range.frequency_hz, anywhere);
         let peak_t = self.spread(near.measured.peak_t, self.range.peak_flux_t, anywhere);
-        let point = OperatingPoint::new(frequency_hz, self.between(self.range.temperature_c));
+        let point = OperatingPoint::new(
+            frequency_hz,
+            self.range.temperature_c.min + self.range.temperature_c.width() * self.share(),
+        );
 
         let ramps = Interval::new(SHORTEST_RAMP, 1.0 - SHORTEST_RAMP);
         let (rise, fall) = (self.between(ramps), self.between(ramps));
@@ -137,10 +140,15 @@ impl Maker<'_> {
         interval.min + interval.width() * self.random.f32()
     }
 
+    /// From zero to one, and often at either: the range's corners are where a model goes wrong.
+    fn share(&mut self) -> f32 {
+        (1.2 * self.random.f32() - 0.1).clamp(0.0, 0.9999)
+    }
+
     /// A value near `value`, or anywhere in `interval` on a logarithmic scale.
     fn spread(&mut self, value: f32, interval: Interval, anywhere: bool) -> f32 {
         if anywhere {
-            interval.min * (interval.max / interval.min).powf(self.random.f32())
+            interval.min * (interval.max / interval.min).powf(self.share())
         } else {
             (value * (0.2 * gaussian(&mut self.random)).exp()).clamp(interval.min, interval.max)
         }

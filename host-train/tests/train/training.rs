@@ -99,6 +99,12 @@ fn unusable_data_and_settings_are_refused_with_the_cause() {
     assert!(refusal(&made_up(1, 50, 20.0), &settings(1)).contains("a model to start from"));
     assert!(refusal(&made_up(1, 50, 0.0), &settings(0)).contains("epochs is 0"));
     assert!(refusal(&made_up(1, 50, 0.0), &Settings { alpha: Some(f32::NAN), ..settings(1) }).contains("alpha is NaN"));
+    let mut reversed = made_up(1, 50, 0.0);
+    for row in &mut reversed.rows {
+        let flux_t = cahr_train::dataset::period(&row.flux).unwrap();
+        row.field_a_per_m = Some(std::array::from_fn(|at| -300.0 * flux_t[(at + 30) % 1024]).into());
+    }
+    assert!(refusal(&reversed, &settings(1)).contains("polarity"));
     let mut in_kelvin = made_up(1, 50, 0.0);
     in_kelvin.rows[6].point.temperature_c = 298.15;
     let message = refusal(&in_kelvin, &settings(1));
