@@ -6,7 +6,7 @@ use crate::{Error, Result};
 use cahr_core::weights::Layer;
 use dfdx::optim::{Adam, Optimizer};
 use dfdx::prelude::{
-    AdamConfig, Backward, Cpu, OwnedTape, PutTape, Rank0, Rank1, Shape, SplitTape, Tape, Tensor, TensorFromVec, Trace,
+    AdamConfig, Backward, Cpu, OwnedTape, PutTape, Rank1, Shape, SplitTape, Tape, Tensor, TensorFromVec, Trace,
     WeightDecay,
 };
 use std::ops::ControlFlow;
@@ -110,7 +110,7 @@ pub(super) fn minimise<const N: usize>(
 
             let turn = basis.clone();
             let traced = record(&device, parameters.leaky_trace(), shape, weights, move |slopes| turn.rotate(slopes));
-            let objective = record(&device, traced, Rank0::default(), vec![value], move |upstream| {
+            let objective = record(&device, traced, (), vec![value], move |upstream| {
                 slopes.iter().map(|slope| slope * upstream[0]).collect()
             });
             adam.update(&mut parameters, &objective.backward()).map_err(|_| Error::Diverged(step + 1))?;
