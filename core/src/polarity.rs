@@ -9,11 +9,14 @@ use crate::signal::Summary;
 /// so that no round duty is a tie.
 pub const LEVEL_WEIGHT: f32 = 0.37;
 
+/// A lean down to minus this counts as none. A sine's is only rounding, which must not decide which way up H is drawn.
+pub const LEAN_TOLERANCE: f32 = 0.0007;
+
 impl Workspace {
     /// How the loaded signal leans: its steepest rise less its steepest fall, over their sum, plus [`LEVEL_WEIGHT`]
     /// times its mean.
     ///
-    /// The network sees the signal with a lean of zero or more. Sines, triangles and trapezoids have none only when
+    /// The network sees the signal leaning forward. Sines, triangles and trapezoids have none only when
     /// they are their own negative half a period later, so the loss is continuous there. Other shapes can pass through
     /// zero too; training holds the two polarities' losses together on those.
     pub(crate) fn lean(&self, summary: &Summary) -> f32 {

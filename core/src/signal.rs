@@ -1,6 +1,7 @@
 //! From a waveform to the signal that the network reads: checked, smoothed, scaled to ±1 and summarised.
 
 use crate::lanes::{Block, Kernel, Lanes, unrolled};
+use crate::polarity::LEAN_TOLERANCE;
 use crate::range::Interval;
 use crate::rows::{COLUMNS, PADDING, Row, ahead, columns, every, reduce, total, wrap};
 use crate::{Error, Path, Quantity, SAMPLES, Waveform, Workspace};
@@ -89,7 +90,7 @@ impl Workspace {
         transpose(&mut self.channels, &mut self.signal);
         let summary = self.backend.run(Summarise { signal: &mut self.signal, spare: &mut self.channels, path })?;
         let mut summary = Summary { peak_t: known_peak_t.unwrap_or(summary.peak_t), ..summary };
-        if self.lean(&summary) < 0.0 {
+        if self.lean(&summary) < -LEAN_TOLERANCE {
             self.invert(&mut summary);
         }
         Ok(summary)

@@ -48,7 +48,7 @@ pub fn signal(flux_t: &[f32; 1024], window: [Real; 16], stride: usize) -> (Vec<R
     let steepest = |sign: Real| (0..1024).step_by(stride).map(|n| sign * slope(&b, n)).fold(0.0, Real::max);
     let (rise, fall) = (steepest(1.0), steepest(-1.0));
     let level = sum_over_period(stride, |n| at(&b, n)) * (stride as Real / 1024.0);
-    let polarity = if (rise - fall) / (rise + fall) + 0.37 * level < 0.0 { -1.0 } else { 1.0 };
+    let polarity = if (rise - fall) / (rise + fall) + 0.37 * level < -0.0007 { -1.0 } else { 1.0 };
     (b.iter().map(|b| b * polarity).collect(), peak, polarity)
 }
 

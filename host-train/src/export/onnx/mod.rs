@@ -10,7 +10,7 @@ use crate::OwnedModel;
 use cahr_core::math::{OddRational, SATURATION, TANH, TANH_LIMIT};
 use cahr_core::network::features::{CURVATURE_SCALE, SLOPE_BOUND, SLOPE_KNEE};
 use cahr_core::network::{ENCODER, FILM, LN_LOSS_SCALE, OUTPUT, RECONSTRUCTION, RESIDUAL_HIDDEN, RESIDUAL_OUTPUT};
-use cahr_core::polarity::LEVEL_WEIGHT;
+use cahr_core::polarity::{LEAN_TOLERANCE, LEVEL_WEIGHT};
 use cahr_core::range::Interval;
 use cahr_core::signal::{SLOPE_SCALE, WINDOW};
 use cahr_core::weights::Layer;
@@ -109,7 +109,7 @@ fn polarity(b: Value) -> Value {
     let (rise, fall) = (over_time("ReduceMax", change), over_time("ReduceMin", change).map("Neg"));
     let lean = (rise - fall) / (rise + fall) + over_time("ReduceMean", b) * LEVEL_WEIGHT;
     // The sign of zero is zero, so it takes a second one.
-    (lean.map("Sign") + 0.5).map("Sign")
+    ((lean + LEAN_TOLERANCE).map("Sign") + 0.5).map("Sign")
 }
 
 /// A circular convolution. A linear layer is one with a single tap.
