@@ -3,12 +3,13 @@
 use super::example::Example;
 use super::idealise::{carry_field, idealise};
 use crate::dataset::{Row, period};
+use crate::evaluate::loop_area;
 use crate::statistics::{mean, quantile};
 use crate::{Error, Result};
 use cahr_core::conditions::Scales;
 use cahr_core::range::{Interval, ValidRange};
 use cahr_core::signal::Summary;
-use cahr_core::{Path, Quantity, SAMPLES, Workspace};
+use cahr_core::{Path, Quantity, Workspace};
 use rayon::prelude::*;
 
 /// The permeability of free space, in T·m/A.
@@ -74,8 +75,7 @@ fn check(workspace: &mut Workspace, row: &Row) -> Result<Surveyed> {
 fn require_consistent_field(rows: &[Surveyed]) -> Result<()> {
     let ratios = rows.iter().filter_map(|Surveyed { measured, .. }| {
         let (field, flux) = (measured.field_a_per_m.as_ref()?, period(&measured.flux).ok()?);
-        let strip = |at: usize| field[at] * (flux[(at + 1) % SAMPLES] - flux[(at + SAMPLES - 1) % SAMPLES]) / 2.0;
-        Some(f64::from((0..SAMPLES).map(strip).sum::<f32>() * measured.point.frequency_hz / measured.ln_loss.exp()))
+        Some(loop_area(&flux, &field[..]) * f64::from(measured.point.frequency_hz / measured.ln_loss.exp()))
     });
     match quantile(ratios, 0.5) {
         ratio if ratio.is_nan() || (0.5..=2.0).contains(&ratio) => Ok(()),
