@@ -5,6 +5,7 @@ mod parity;
 mod physics;
 mod refusals;
 mod vectors;
+mod version_1;
 
 use cahr_core::format::MAX_FILE_BYTES;
 use cahr_core::{Error, Model, OperatingPoint, Options, Path, Precision, Prediction, Waveform, Workspace, materials};
