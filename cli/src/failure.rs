@@ -74,10 +74,10 @@ impl From<cahr_io::Error> for Failure {
     }
 }
 
-impl From<cahr_train::Error> for Failure {
-    fn from(error: cahr_train::Error) -> Self {
+impl From<cahr_model::Error> for Failure {
+    fn from(error: cahr_model::Error) -> Self {
         match error {
-            cahr_train::Error::File(error) => error.into(),
+            cahr_model::Error::File(error) => error.into(),
             error => Self::Refused(error.to_string()),
         }
     }

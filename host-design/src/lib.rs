@@ -19,7 +19,6 @@ mod case;
 pub mod converter;
 mod drive;
 mod error;
-pub mod latency;
 #[cfg(feature = "plot")]
 pub mod plot;
 pub mod rank;

@@ -1,7 +1,7 @@
 //! The time from raw B to the loss on one thread: `cargo bench -p cahr-tests`.
 
 use cahr_core::{Backend, Options, Path, SAMPLES, Shape, Waveform, Workspace, materials};
-use cahr_design::latency::{self, PAPER_US};
+use cahr_model::latency::{self, PAPER_US};
 use criterion::Criterion;
 use std::hint::black_box;
 use std::time::Duration;

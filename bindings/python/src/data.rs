@@ -1,11 +1,11 @@
 //! Data sets, and training and scoring on them.
 
 use crate::column::{Column, Floats};
-use crate::error::{from_train, invalid};
+use crate::error::{from_model, invalid};
 use crate::model::{Model, Policy};
 use crate::pool;
 use crate::rows::{Arrays, RowFlux, Rows};
-use cahr_train::dataset::{Flux, Place, Row, period};
+use cahr_model::dataset::{Flux, Place, Row, period};
 use cahr_train::{Progress, Recipe, Settings};
 use numpy::PyArray1;
 use pyo3::prelude::*;
@@ -15,7 +15,7 @@ use std::path::PathBuf;
 use std::sync::mpsc;
 
 #[pyclass(frozen, module = "cahr._native")]
-pub struct Dataset(cahr_train::Dataset);
+pub struct Dataset(cahr_model::Dataset);
 
 #[pymethods]
 impl Dataset {
@@ -26,13 +26,13 @@ impl Dataset {
         let losses = Column::scalars("loss", &loss)?;
         let fields = field.as_ref().map(|field| Column::periods("h_field", field)).transpose()?;
         fields.iter().chain([&losses]).try_for_each(|column| column.length.require(count))?;
-        let mut dataset = cahr_train::Dataset::default();
+        let mut dataset = cahr_model::Dataset::default();
         for row in 0..count {
             let place = Place::in_arrays(row);
-            let refuse = |cause| from_train(place.error(cause));
+            let refuse = |cause| from_model(place.error(cause));
             let field = fields.map(|fields| fields.at(row));
             if field.is_some_and(|field| !field.iter().all(|h| h.is_finite())) {
-                return Err(from_train(place.error("H is not a finite number")));
+                return Err(from_model(place.error("H is not a finite number")));
             }
             let flux = match rows.flux(row) {
                 RowFlux::Shape(shape) => Flux::Shape(shape),
@@ -40,14 +40,14 @@ impl Dataset {
             };
             let field_a_per_m = field.map(period).transpose().map_err(refuse)?;
             let row = Row { flux, field_a_per_m, point: rows.point(row), loss_w_per_m3: losses.at(row)[0], place };
-            dataset.push(row).map_err(from_train)?;
+            dataset.push(row).map_err(from_model)?;
         }
         Ok(Self(dataset))
     }
 
     #[staticmethod]
     fn read(py: Python, paths: Vec<PathBuf>) -> PyResult<Self> {
-        pool::run(py, || cahr_train::Dataset::read(paths))?.map(Self).map_err(from_train)
+        pool::run(py, || cahr_model::Dataset::read(paths))?.map(Self).map_err(from_model)
     }
 
     fn __len__(&self) -> usize {
@@ -55,7 +55,7 @@ impl Dataset {
     }
 
     fn __add__(&self, other: &Self) -> Self {
-        Self(cahr_train::Dataset { rows: [&self.0.rows[..], &other.0.rows].concat() })
+        Self(cahr_model::Dataset { rows: [&self.0.rows[..], &other.0.rows].concat() })
     }
 }
 
@@ -65,8 +65,8 @@ fn to_python<'py>(py: Python<'py>, value: &impl Serialize) -> PyResult<Bound<'py
 
 #[pyfunction]
 pub fn evaluate<'py>(py: Python<'py>, model: &Model, data: &Dataset, policy: Policy) -> PyResult<Bound<'py, PyAny>> {
-    let evaluation = pool::run(py, || cahr_train::evaluate::evaluate(&model.0, &data.0, policy.options.path))?;
-    let evaluation = evaluation.map_err(from_train)?;
+    let evaluation = pool::run(py, || cahr_model::evaluate::evaluate(&model.0, &data.0, policy.options.path))?;
+    let evaluation = evaluation.map_err(from_model)?;
     let report = to_python(py, &evaluation)?;
     let errors = PyArray1::from_iter(py, evaluation.scores.iter().map(|score| score.error_percent));
     report.set_item("errors_percent", errors)?;
@@ -75,8 +75,8 @@ pub fn evaluate<'py>(py: Python<'py>, model: &Model, data: &Dataset, policy: Pol
 
 #[pyfunction]
 pub fn baselines<'py>(py: Python<'py>, data: &Dataset, fitting: Option<&Dataset>) -> PyResult<Bound<'py, PyAny>> {
-    let found = pool::run(py, || cahr_train::baselines::baselines(&data.0, fitting.map(|fitting| &fitting.0)))?;
-    to_python(py, &found.map_err(from_train)?)
+    let found = pool::run(py, || cahr_model::baselines::baselines(&data.0, fitting.map(|fitting| &fitting.0)))?;
+    to_python(py, &found.map_err(from_model)?)
 }
 
 #[derive(FromPyObject)]
@@ -118,5 +118,5 @@ pub fn train(py: Python, data: &Dataset, choices: Choices, progress: Option<Py<P
             reports.into_iter().try_for_each(report)
         })
     })?;
-    Ok(Model(trained.ok_or_else(|| invalid("training did not run"))?.map_err(from_train)?.model))
+    Ok(Model(trained.ok_or_else(|| invalid("training did not run"))?.map_err(from_model)?.model))
 }

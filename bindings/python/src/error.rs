@@ -16,10 +16,10 @@ fn of_kind(kind: Option<io::ErrorKind>, cause: impl ToString) -> PyErr {
     }
 }
 
-pub fn from_train(error: cahr_train::Error) -> PyErr {
+pub fn from_model(error: cahr_model::Error) -> PyErr {
     match &error {
-        cahr_train::Error::File(cause) => of_kind(cause.io_kind, &error),
-        cahr_train::Error::Open { cause, .. } => of_kind(Some(cause.kind()), &error),
+        cahr_model::Error::File(cause) => of_kind(cause.io_kind, &error),
+        cahr_model::Error::Open { cause, .. } => of_kind(Some(cause.kind()), &error),
         _ => invalid(error),
     }
 }

@@ -1,8 +1,8 @@
 //! Loading, saving and describing a model.
 
-use crate::error::{from_train, invalid};
+use crate::error::{from_model, invalid};
 use cahr_core::{Options, Path};
-use cahr_train::{OwnedModel, store};
+use cahr_model::{OwnedModel, store};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
 use pyo3::types::{PyBytes, PyDict};
@@ -24,21 +24,21 @@ impl Model {
 
     #[staticmethod]
     fn built_in(name: &str) -> PyResult<Self> {
-        store::built_in(name).map(Self).map_err(from_train)
+        store::built_in(name).map(Self).map_err(from_model)
     }
 
     #[staticmethod]
     fn load(path: PathBuf) -> PyResult<Self> {
-        store::load(path).map(Self).map_err(from_train)
+        store::load(path).map(Self).map_err(from_model)
     }
 
     fn save(&self, path: PathBuf) -> PyResult<()> {
-        store::save(&self.0, path).map_err(from_train)
+        store::save(&self.0, path).map_err(from_model)
     }
 
     fn save_onnx(&self, path: PathBuf) -> PyResult<()> {
-        cahr_io::atomic::write(path, cahr_train::export::onnx::encode(&self.0))
-            .map_err(|cause| from_train(cause.into()))
+        cahr_io::atomic::write(path, cahr_model::export::onnx::encode(&self.0))
+            .map_err(|cause| from_model(cause.into()))
     }
 
     #[getter]

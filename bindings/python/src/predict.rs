@@ -5,7 +5,7 @@ use crate::model::{Model, Policy};
 use crate::pool;
 use crate::rows::{Arrays, Rows};
 use crate::table::{Array, Table};
-use cahr_train::batch;
+use cahr_model::batch;
 use numpy::{PyArray2, PyArrayMethods};
 use pyo3::prelude::*;
 

@@ -10,7 +10,7 @@ use crate::failure::{Failure, Result};
 use cahr_core::{Options, Path, materials};
 use cahr_design::Unit;
 use cahr_design::sweep::{Axis, Variable};
-use cahr_train::{OwnedModel, store};
+use cahr_model::{OwnedModel, store};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use std::path::PathBuf;
 

@@ -4,8 +4,8 @@ use crate::arguments::material;
 use crate::failure::Result;
 use crate::output::{self, row};
 use cahr_core::{Path, Workspace};
-use cahr_design::latency::{CALLS, PAPER_US, measure};
-use cahr_train::store;
+use cahr_model::latency::{CALLS, PAPER_US, measure};
+use cahr_model::store;
 use std::io::Write;
 
 #[derive(clap::Args)]

@@ -4,8 +4,8 @@ use crate::arguments::{ModelArguments, unused};
 use crate::failure::Result;
 use crate::output;
 use cahr_core::Precision;
-use cahr_train::export::{onnx, source};
-use cahr_train::store;
+use cahr_model::export::{onnx, source};
+use cahr_model::store;
 use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 

@@ -6,7 +6,7 @@ use crate::record::span;
 use cahr_core::range::{Interval, ValidRange};
 use cahr_core::{Info, materials};
 use cahr_design::Unit;
-use cahr_train::store;
+use cahr_model::store;
 use serde::Serialize;
 use std::io::Write;
 use std::path::PathBuf;

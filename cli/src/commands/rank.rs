@@ -7,7 +7,7 @@ use crate::record::{self, Record, span};
 use cahr_core::materials;
 use cahr_design::rank::{Ranking, rank};
 use cahr_design::{Case, Temperature, Unit, plot};
-use cahr_train::store;
+use cahr_model::store;
 use serde::Serialize;
 use std::io::{self, Write};
 use std::path::PathBuf;

@@ -5,7 +5,8 @@ use crate::failure::{Failure, Result};
 use crate::output::{self, note};
 use cahr_core::format::Name;
 use cahr_design::plot::{self, PlotFile};
-use cahr_train::{Dataset, OwnedModel, Progress, Recipe, Settings, Trained, store, train};
+use cahr_model::{Dataset, OwnedModel, store};
+use cahr_train::{Progress, Recipe, Settings, Trained, train};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use std::io::{self, IsTerminal, Write};
 use std::ops::ControlFlow;
@@ -118,7 +119,7 @@ fn name_of(file: &Path) -> String {
     stem[..stem.floor_char_boundary(Name::new().capacity())].to_owned()
 }
 
-fn file_or_built_in(path: &Path) -> cahr_train::Result<OwnedModel> {
+fn file_or_built_in(path: &Path) -> cahr_model::Result<OwnedModel> {
     let built_in = path.to_str().filter(|_| !path.is_file()).and_then(|name| store::built_in(name).ok());
     built_in.map_or_else(|| store::load(path), Ok)
 }

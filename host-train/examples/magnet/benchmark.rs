@@ -3,11 +3,12 @@
 use crate::data::{Data, PAPER, fit, for_each};
 use crate::{Result, print_row};
 use cahr_core::{Path, Workspace};
-use cahr_train::baselines::baselines;
-use cahr_train::dataset::Row;
-use cahr_train::evaluate::{Errors, evaluate};
-use cahr_train::statistics::mean;
-use cahr_train::{Dataset, Recipe, Settings};
+use cahr_model::Dataset;
+use cahr_model::baselines::baselines;
+use cahr_model::dataset::Row;
+use cahr_model::evaluate::{Errors, evaluate};
+use cahr_model::statistics::mean;
+use cahr_train::{Recipe, Settings};
 
 /// Prints each material's p95, then the means of p95, of the mean error and of p99.
 fn print_scores(label: &str, scores: &[&Errors]) {
@@ -60,7 +61,7 @@ pub fn gaps(data: &Data) -> Result<()> {
         let (mut training, check) = (data.read(material, "train")?, data.read(material, "check")?);
         training.rows.retain(|row| !gaps.iter().any(|(_, in_gap)| in_gap(row)));
         let without = fit(material, &training, Settings::default())?;
-        let whole = cahr_train::store::load(crate::built_in::model_file(material))?;
+        let whole = cahr_model::store::load(crate::built_in::model_file(material))?;
         for (name, in_gap) in gaps {
             let scored = Dataset { rows: check.rows.iter().filter(|row| in_gap(row)).cloned().collect() };
             let p95 = |model| evaluate(model, &scored, Path::Full).map(|score| score.errors.p95_percent);

@@ -3,9 +3,10 @@
 use crate::data::{BASE_FILE, Data, OTHERS, PAPER, fit, for_each, source};
 use crate::{Result, print_table};
 use cahr_core::Path;
-use cahr_train::evaluate::{Evaluation, evaluate};
-use cahr_train::training::Base;
-use cahr_train::{Dataset, Settings, store};
+use cahr_model::evaluate::{Evaluation, evaluate};
+use cahr_model::{Dataset, store};
+use cahr_train::Base;
+use cahr_train::Settings;
 use std::path::PathBuf;
 
 const BASE_STEPS: usize = 30_000;

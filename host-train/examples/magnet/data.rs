@@ -1,8 +1,9 @@
 //! The data folder, and which of its rows are for training and which for scoring.
 
 use crate::Result;
-use cahr_train::training::{BASE_MATERIALS, Base};
-use cahr_train::{Dataset, OwnedModel, Settings, train};
+use cahr_model::{Dataset, OwnedModel};
+use cahr_train::{BASE_MATERIALS, Base};
+use cahr_train::{Settings, train};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 

@@ -55,5 +55,5 @@ fn print_table<const N: usize>(headings: [&str; N], rows: &[(&str, [f64; N])]) {
     println!("\n| Material | {} |\n|---|{}", headings.join(" | "), "---|".repeat(N));
     rows.iter().for_each(|(name, figures)| print_row(name, *figures));
     let column = |index: usize| rows.iter().map(move |(_, figures)| figures[index]).filter(|figure| !figure.is_nan());
-    print_row("Mean", (0..N).map(|index| cahr_train::statistics::mean(column(index))));
+    print_row("Mean", (0..N).map(|index| cahr_model::statistics::mean(column(index))));
 }

@@ -1,15 +1,15 @@
 //! What the network is shown: an example, at a random phase, with the faults that real captures have.
 
-use crate::dataset::{Flux, Period, Row};
 use cahr_core::waveform::{remove_mean, resample};
 use cahr_core::{FAST_SAMPLES, OperatingPoint, SAMPLES, Waveform};
+use cahr_model::dataset::{Flux, Period, Row};
 use fastrand::Rng;
 use std::f32::consts::TAU;
 use std::sync::LazyLock;
 
 /// A waveform and the loss to learn for it.
 #[derive(Clone)]
-pub(super) struct Example {
+pub(crate) struct Example {
     pub flux: Flux,
     /// The factor on `flux`, so that one measured shape can serve at many peaks.
     pub gain: f32,
@@ -29,7 +29,7 @@ impl Example {
 
 /// A change to a waveform that should leave its loss alone. Sizes are shares of the peak.
 #[derive(Clone, Copy)]
-pub(super) enum Fault {
+pub(crate) enum Fault {
     None,
     /// White noise of this RMS, from this place in [`NOISE`].
     Noise(f32, usize),
@@ -56,7 +56,7 @@ impl Fault {
     fn apply(self, peak_t: f32, flux_t: &mut [f32; SAMPLES]) {
         match self {
             Self::None => {}
-            Self::Noise(size, start) => super::algebra::add_scaled(flux_t, size * peak_t, &NOISE[start..]),
+            Self::Noise(size, start) => crate::algebra::add_scaled(flux_t, size * peak_t, &NOISE[start..]),
             Self::Coarse(step) => resample(&flux_t.iter().copied().step_by(step).collect::<Vec<_>>(), flux_t),
             Self::Droop(share) => {
                 let mut leaked = 0.0;
@@ -85,13 +85,13 @@ static NOISE: LazyLock<Vec<f32>> = LazyLock::new(|| {
     (0..1 << 18).map(|_| gaussian(&mut random)).collect()
 });
 
-pub(super) fn gaussian(random: &mut Rng) -> f32 {
+pub(crate) fn gaussian(random: &mut Rng) -> f32 {
     (-2.0 * (1.0 - random.f32()).ln()).sqrt() * (TAU * random.f32()).cos()
 }
 
 /// A second showing of a draw. It has no label, but physics says how its loss compares with the draw's.
 #[derive(Clone, Copy)]
-pub(super) enum Twin {
+pub(crate) enum Twin {
     /// Upside down, for a shape that leans neither way: the same loss.
     Inverted,
     /// At a slightly lower frequency: less loss.
@@ -101,7 +101,7 @@ pub(super) enum Twin {
 }
 
 /// One showing of an example.
-pub(super) struct Draw<'a> {
+pub(crate) struct Draw<'a> {
     pub example: &'a Example,
     /// The sample that the period starts at, from 0 to 7. The fast path then computes this phase.
     pub phase: usize,
@@ -110,7 +110,7 @@ pub(super) struct Draw<'a> {
 }
 
 /// The waveforms of a [`Draw`].
-pub(super) struct Drawn {
+pub(crate) struct Drawn {
     pub flux_t: [f32; SAMPLES],
     /// The measured H at the phase's samples.
     pub field_a_per_m: Option<[f32; FAST_SAMPLES]>,

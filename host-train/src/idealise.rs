@@ -2,10 +2,10 @@
 //!
 //! A rig's waveforms droop and ring, and users supply textbook ones. A model must give both the same loss.
 
-use super::algebra::{add_scaled, dot, vectorised};
-use crate::dataset::{Flux, Period};
+use crate::algebra::{add_scaled, dot, vectorised};
 use cahr_core::waveform::remove_mean;
 use cahr_core::{Corners, SAMPLES, Shape, Waveform};
+use cahr_model::dataset::{Flux, Period};
 use std::f32::consts::{PI, TAU};
 use std::sync::{Arc, LazyLock};
 
@@ -60,8 +60,8 @@ fn slope_harmonics(samples: &[f32; SAMPLES]) -> [[f32; 2]; HARMONICS] {
 }
 
 /// The measured H, moved and turned to go with the `ideal` flux. Without it, H would ring at an ideal shape's corners.
-pub(super) fn carry_field(field: &[f32; SAMPLES], measured: &Flux, ideal: &Flux) -> Option<Period> {
-    let (measured, ideal) = (crate::dataset::period(measured).ok()?, crate::dataset::period(ideal).ok()?);
+pub(crate) fn carry_field(field: &[f32; SAMPLES], measured: &Flux, ideal: &Flux) -> Option<Period> {
+    let (measured, ideal) = (cahr_model::dataset::period(measured).ok()?, cahr_model::dataset::period(ideal).ok()?);
     let mut correlation = [0.0; SAMPLES];
     let harmonics = slope_harmonics(&measured).into_iter().zip(slope_harmonics(&ideal));
     for (([a, b], [c, d]), [cosine, sine]) in harmonics.zip(&*COSINES_AND_SINES) {
@@ -77,7 +77,7 @@ pub(super) fn carry_field(field: &[f32; SAMPLES], measured: &Flux, ideal: &Flux)
 }
 
 /// The nearest sine, triangle or trapezoid of the same swing, or else the waveform's outline in a few straight lines.
-pub(super) fn idealise(flux: &Flux, peak_t: f32) -> Flux {
+pub(crate) fn idealise(flux: &Flux, peak_t: f32) -> Flux {
     let Flux::Samples(samples) = flux else { return flux.clone() };
     let harmonics = slope_harmonics(samples);
     let spectrum = unit(|k| harmonics[k - 1][0].hypot(harmonics[k - 1][1]));
@@ -109,7 +109,7 @@ fn outline(samples: &[f32; SAMPLES], tolerance_t: f32) -> Option<Flux> {
 }
 
 /// The piecewise-linear period through `(time, flux_t)` corners, less its mean.
-pub(super) fn through_corners(corners: &[(f32, f32)]) -> Option<Flux> {
+pub(crate) fn through_corners(corners: &[(f32, f32)]) -> Option<Flux> {
     let mut flux_t = [0.0; SAMPLES];
     Corners(corners).render(&mut flux_t).ok()?;
     remove_mean(&mut flux_t);
@@ -119,7 +119,7 @@ pub(super) fn through_corners(corners: &[(f32, f32)]) -> Option<Flux> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::dataset::period;
+    use cahr_model::dataset::period;
 
     #[test]
     fn a_shifted_inverted_drooping_shape_is_recognised_and_its_field_follows() {

@@ -1,6 +1,6 @@
 use cahr_core::{OperatingPoint, Options, Shape};
-use cahr_train::batch::{Job, Source, Tally, predict_row, predict_to_files};
-use cahr_train::{Result, store};
+use cahr_model::batch::{Job, Source, Tally, predict_row, predict_to_files};
+use cahr_model::{Result, store};
 use std::f32::consts::TAU;
 use std::fs;
 use std::path::Path;

@@ -1,15 +1,15 @@
 //! What the default recipe starts from, and how it is made.
 
-use super::objective::{Constants, LAYERS};
-use super::optimiser::{Gradient, Problem, Schedule, minimise, random_weights};
-use super::prior::{BASE_MATERIALS, Prior, Site};
-use super::recipe::{Recipe, Robust};
-use super::survey::{scales, survey};
-use super::synthetic::Taught;
-use crate::{Dataset, Error, Result};
+use crate::objective::{Constants, LAYERS};
+use crate::optimiser::{Gradient, Problem, Schedule, minimise, random_weights};
+use crate::prior::{BASE_MATERIALS, Prior, Site};
+use crate::recipe::{Recipe, Robust};
+use crate::survey::{scales, survey};
+use crate::synthetic::Taught;
 use cahr_core::FormatError;
 use cahr_core::network::{FILM, OUTPUT, PARAMETERS, RESIDUAL_HIDDEN, RESIDUAL_OUTPUT};
 use cahr_core::weights::Layer;
+use cahr_model::{Dataset, Error, Result};
 use fastrand::Rng;
 use rayon::prelude::*;
 use std::ops::ControlFlow;
@@ -22,14 +22,14 @@ const OFFSETS: usize = (FILM.all().end - FILM.start) + (PARAMETERS - OUTPUT.star
 /// Knowledge of ferrites in general: the network's starting weights, and the teacher's prior.
 #[derive(Clone)]
 pub struct Base {
-    pub(super) weights: Vec<f32>,
-    pub(super) prior: Prior,
+    pub(crate) weights: Vec<f32>,
+    pub(crate) prior: Prior,
 }
 
 impl Base {
     /// The base that was trained on MagNet's 3C90, 3C94, 3E6, 3F4, 77, 78, N27, N30, N49 and N87.
     pub fn built_in() -> Result<Self> {
-        Self::from_bytes(include_bytes!("../../base/base.bin"))
+        Self::from_bytes(include_bytes!("../base/base.bin"))
     }
 
     /// Reads what [`Base::to_bytes`] wrote.

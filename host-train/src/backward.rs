@@ -13,7 +13,7 @@ type SlopeRow = [f32; WIDEST + COLUMNS];
 
 /// The convolutions' gradients, summed over rows lane by lane, and the buffers for finding them.
 #[repr(C, align(64))]
-pub(super) struct Convolutions {
+pub(crate) struct Convolutions {
     sums: [[f32; WIDEST]; PARAMETERS],
     output: [SlopeRow; 4],
     reconstructed: [SlopeRow; 32],
@@ -52,7 +52,7 @@ impl Convolutions {
 }
 
 /// What the forward pass of one row used and left.
-pub(super) struct RowPass<'a> {
+pub(crate) struct RowPass<'a> {
     pub weights: &'a [f32; PARAMETERS],
     pub trace: &'a Trace,
     pub alpha: f32,

@@ -2,8 +2,9 @@
 
 use cahr_core::{OperatingPoint, Options, Path, Shape, Workspace};
 use cahr_io::points::PointRow;
-use cahr_train::evaluate::evaluate;
-use cahr_train::{Dataset, OwnedModel, Recipe, Settings, Trained, store, train};
+use cahr_model::evaluate::evaluate;
+use cahr_model::{Dataset, OwnedModel, store};
+use cahr_train::{Recipe, Settings, Trained, train};
 use std::ops::ControlFlow;
 
 /// Rows that follow a Steinmetz law with terms for duty, temperature and bias, and scatter by ±1 %.
@@ -29,7 +30,7 @@ fn settings(epochs: usize) -> Settings {
     Settings { name: "made up".into(), epochs: Some(epochs), ..Settings::default() }
 }
 
-fn run(dataset: &Dataset, settings: &Settings) -> cahr_train::Result<Trained> {
+fn run(dataset: &Dataset, settings: &Settings) -> cahr_model::Result<Trained> {
     train(dataset, settings, |_| ControlFlow::Continue(()))
 }
 
@@ -101,7 +102,7 @@ fn unusable_data_and_settings_are_refused_with_the_cause() {
     assert!(refusal(&made_up(1, 50, 0.0), &Settings { alpha: Some(f32::NAN), ..settings(1) }).contains("alpha is NaN"));
     let mut reversed = made_up(1, 50, 0.0);
     for row in &mut reversed.rows {
-        let flux_t = cahr_train::dataset::period(&row.flux).unwrap();
+        let flux_t = cahr_model::dataset::period(&row.flux).unwrap();
         row.field_a_per_m = Some(std::array::from_fn(|at| -300.0 * flux_t[(at + 30) % 1024]).into());
     }
     assert!(refusal(&reversed, &settings(1)).contains("polarity"));

@@ -3,8 +3,8 @@
 //! A few hundred rows leave the network free to do anything between them. The process interpolates ln P smoothly, around
 //! the best mix of the base materials, and so can label the shapes and operating points that were not measured.
 
-use super::algebra::{Cholesky, dot};
-use super::prior::{BASE_MATERIALS, Prior, Site};
+use crate::algebra::{Cholesky, dot};
+use crate::prior::{BASE_MATERIALS, Prior, Site};
 use rayon::prelude::*;
 
 /// The coordinates along which ln P varies smoothly.
@@ -37,7 +37,7 @@ struct Point {
 impl Point {
     fn new(prior: &Prior, site: &Site) -> Self {
         let ln_losses = prior.ln_losses(site).map(f64::from);
-        let mean_ln_loss = crate::statistics::mean(ln_losses);
+        let mean_ln_loss = cahr_model::statistics::mean(ln_losses);
         let [sine, kurtosis, skew, dwell] = site.shape;
         let level = mean_ln_loss as f32 - 11.0;
         let axes = [site.ln_frequency, site.ln_peak, site.temperature, level, sine, kurtosis, skew, dwell];
@@ -99,7 +99,7 @@ impl Fit {
 }
 
 /// Labels any site with a loss.
-pub(super) struct Teacher<'a> {
+pub(crate) struct Teacher<'a> {
     prior: &'a Prior,
     fit: Fit,
 }

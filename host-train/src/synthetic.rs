@@ -1,15 +1,15 @@
 //! Model-labelled examples: shapes and operating points that were not measured, with the teacher's loss.
 
-use super::example::{Example, gaussian};
-use super::idealise::through_corners;
-use super::prior::{Prior, Site};
-use super::survey::Surveyed;
-use super::teacher::Teacher;
-use crate::dataset::Flux;
-use crate::{Error, Result};
+use crate::example::{Example, gaussian};
+use crate::idealise::through_corners;
+use crate::prior::{Prior, Site};
+use crate::survey::Surveyed;
+use crate::teacher::Teacher;
 use cahr_core::polarity::LEVEL_WEIGHT;
 use cahr_core::range::{Interval, ValidRange};
 use cahr_core::{OperatingPoint, Path, Shape, Workspace};
+use cahr_model::dataset::Flux;
+use cahr_model::{Error, Result};
 use fastrand::Rng;
 use rayon::prelude::*;
 use std::ops::Range;
@@ -22,7 +22,7 @@ const MOST_EXAMPLES: usize = 40_000;
 
 /// Model-labelled examples inside a valid range.
 #[derive(Default)]
-pub(super) struct Taught {
+pub(crate) struct Taught {
     /// Of every kind.
     pub general: Vec<Example>,
     /// With flat pauses, and so near to leaning neither way that core may show the network either polarity.

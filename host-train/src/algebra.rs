@@ -4,7 +4,7 @@ use std::ops::{Add, Mul};
 
 /// A matrix, row by row.
 #[derive(Clone)]
-pub(super) struct Matrix<T> {
+pub(crate) struct Matrix<T> {
     pub columns: usize,
     pub values: Vec<T>,
 }
@@ -52,19 +52,19 @@ impl Matrix<f32> {
 
 /// Runs inlined code with the widest vectors. The compiler keeps the order of its sums, so the result is the same.
 #[inline(always)]
-pub(super) fn vectorised<T>(code: impl FnOnce() -> T) -> T {
+pub(crate) fn vectorised<T>(code: impl FnOnce() -> T) -> T {
     pulp::Arch::new().dispatch(code)
 }
 
 #[inline(always)]
-pub(super) fn add_scaled(sums: &mut [f32], factor: f32, values: &[f32]) {
+pub(crate) fn add_scaled(sums: &mut [f32], factor: f32, values: &[f32]) {
     for (sum, value) in sums.iter_mut().zip(values) {
         *sum += factor * value;
     }
 }
 
 #[inline(always)]
-pub(super) fn dot<T: Copy + Default + Add<Output = T> + Mul<Output = T>>(left: &[T], right: &[T]) -> T {
+pub(crate) fn dot<T: Copy + Default + Add<Output = T> + Mul<Output = T>>(left: &[T], right: &[T]) -> T {
     let length = left.len().min(right.len());
     let ((left, left_rest), (right, right_rest)) =
         (left[..length].as_chunks::<16>(), right[..length].as_chunks::<16>());
@@ -83,7 +83,7 @@ pub(super) fn dot<T: Copy + Default + Add<Output = T> + Mul<Output = T>>(left: &
 }
 
 /// The factor L of a symmetric positive definite matrix L·Lᵀ, as rows of growing length.
-pub(super) struct Cholesky(Vec<Vec<f64>>);
+pub(crate) struct Cholesky(Vec<Vec<f64>>);
 
 impl Cholesky {
     /// Factors a matrix given by the rows of its lower triangle. `None` if it is not positive definite.

@@ -16,7 +16,7 @@ pub struct Progress {
 }
 
 /// Gathers steps into reports, and remembers a request to stop.
-pub(super) struct Monitor<'a> {
+pub(crate) struct Monitor<'a> {
     report: &'a mut dyn FnMut(Progress) -> ControlFlow<()>,
     network_steps: usize,
     steps: usize,
@@ -43,7 +43,7 @@ impl<'a> Monitor<'a> {
         if self.flow.is_break() {
             return self.flow;
         } else if self.recent.len() >= (steps / 200).clamp(1, 50) || step == network_steps || step == steps {
-            let objective = crate::statistics::mean(self.recent.drain(..).map(f64::from)) as f32;
+            let objective = cahr_model::statistics::mean(self.recent.drain(..).map(f64::from)) as f32;
             let progress = Progress { step, steps, objective, fitting_bias: step > network_steps };
             self.curve.push(progress);
             let flow = (self.report)(progress);

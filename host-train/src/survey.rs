@@ -1,15 +1,15 @@
 //! A first look at a data set: whether its rows make sense, which are held out, and its scales and valid range.
 
-use super::example::Example;
-use super::idealise::{carry_field, idealise};
-use crate::dataset::{Row, period};
-use crate::evaluate::loop_area;
-use crate::statistics::{mean, quantile};
-use crate::{Error, Result};
+use crate::example::Example;
+use crate::idealise::{carry_field, idealise};
 use cahr_core::conditions::Scales;
 use cahr_core::range::{Interval, ValidRange};
 use cahr_core::signal::Summary;
 use cahr_core::{Path, Quantity, Workspace};
+use cahr_model::dataset::{Row, period};
+use cahr_model::evaluate::loop_area;
+use cahr_model::statistics::{mean, quantile};
+use cahr_model::{Error, Result};
 use rayon::prelude::*;
 
 /// The permeability of free space, in T·m/A.
@@ -19,7 +19,7 @@ const MU_0: f32 = 4e-7 * std::f32::consts::PI;
 const HELD_OUT_ONE_IN: usize = 10;
 
 /// A checked row, as measured and as it was meant to be.
-pub(super) struct Surveyed {
+pub(crate) struct Surveyed {
     pub measured: Example,
     pub summary: Summary,
     pub ideal: Example,
@@ -39,7 +39,7 @@ const PLAUSIBLE: ValidRange = ValidRange {
 /// Checks the rows, and returns them in an order that depends on their values alone.
 ///
 /// The first tenth is held out. So the same rows are held out for every seed, and for a model and its fine-tuning.
-pub(super) fn survey<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Result<Vec<Surveyed>> {
+pub(crate) fn survey<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Result<Vec<Surveyed>> {
     let rows: Vec<&Row> = rows.into_iter().collect();
     let checked = rows.par_iter().map_init(|| Box::new(Workspace::new()), |workspace, row| check(workspace, row));
     // In two steps, so that the error is the first row's at any thread count.
@@ -94,7 +94,7 @@ fn span(rows: &[Surveyed], value: impl Fn(&Example, &Summary) -> f32) -> Interva
 }
 
 /// The rows' span, with a margin that is well under the step of a usual measurement grid.
-pub(super) fn valid_range(rows: &[Surveyed]) -> ValidRange {
+pub(crate) fn valid_range(rows: &[Surveyed]) -> ValidRange {
     let widened = |span: Interval, factor: f32| Interval::new(span.min / factor, span.max * factor);
     let temperature_c = span(rows, |row, _| row.point.temperature_c);
     ValidRange {
@@ -116,18 +116,18 @@ fn peak_fields(rows: &[Surveyed]) -> impl Iterator<Item = (f32, f32)> {
 }
 
 /// The largest peak H.
-pub(super) fn largest_field_a_per_m(rows: &[Surveyed]) -> Option<f32> {
+pub(crate) fn largest_field_a_per_m(rows: &[Surveyed]) -> Option<f32> {
     peak_fields(rows).map(|(field, _)| field).reduce(f32::max)
 }
 
 /// The median relative amplitude permeability, if any row has H.
-pub(super) fn permeability(rows: &[Surveyed]) -> Option<f32> {
+pub(crate) fn permeability(rows: &[Surveyed]) -> Option<f32> {
     let median = quantile(peak_fields(rows).map(|(field, flux)| f64::from(flux / (MU_0 * field))), 0.5);
     median.is_finite().then_some(median as f32)
 }
 
 /// Scales that put the middle of the rows at zero, and their H at about ±1.
-pub(super) fn scales(rows: &[Surveyed]) -> Scales {
+pub(crate) fn scales(rows: &[Surveyed]) -> Scales {
     /// A usual area of the loop when both axes run from −1 to 1.
     const USUAL_AREA: f32 = 0.5;
     let typical = |value: fn(&Surveyed) -> f32| mean(rows.iter().map(|row| f64::from(value(row)).ln())).exp() as f32;

@@ -4,7 +4,7 @@
 //! run across the weights' axes, where a per-weight step size cannot follow them. Each layer is therefore trained in
 //! the eigenvectors of its gradients' row and column covariances, as in SOAP (Vyas and others).
 
-use super::algebra::{Matrix, dot};
+use crate::algebra::{Matrix, dot};
 use cahr_core::weights::Layer;
 
 /// A layer's weights and biases are one matrix, with a row per input and a column per output.
@@ -58,7 +58,7 @@ impl Side {
 }
 
 /// Gradient statistics for every layer.
-pub(super) struct Rotation(Vec<(Layer, [Side; 2])>);
+pub(crate) struct Rotation(Vec<(Layer, [Side; 2])>);
 
 impl Rotation {
     pub fn identity(layers: &[Layer]) -> Self {
@@ -96,7 +96,7 @@ struct Turn {
 }
 
 /// An orthogonal change of coordinates. It maps weights and gradients alike.
-pub(super) struct Basis(Vec<Turn>);
+pub(crate) struct Basis(Vec<Turn>);
 
 impl Basis {
     pub fn rotate(&self, values: &[f32]) -> Vec<f32> {

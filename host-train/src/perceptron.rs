@@ -1,7 +1,7 @@
 //! Small stacks of linear layers with tanh between them: the bias section and the teacher's prior.
 
-use super::algebra::{add_scaled, dot};
-use super::optimiser::{Gradient, Problem};
+use crate::algebra::{add_scaled, dot};
+use crate::optimiser::{Gradient, Problem};
 use cahr_core::math::{TANH, TANH_LIMIT};
 use cahr_core::weights::Layer;
 use rayon::prelude::*;
@@ -10,9 +10,9 @@ use rayon::prelude::*;
 const WIDEST: usize = 32;
 
 /// The values that enter each layer, then those that leave the last.
-pub(super) type Activations = [[f32; WIDEST]; 5];
+pub(crate) type Activations = [[f32; WIDEST]; 5];
 
-pub(super) fn forward(layers: &[Layer], weights: &[f32], inputs: &[f32]) -> Activations {
+pub(crate) fn forward(layers: &[Layer], weights: &[f32], inputs: &[f32]) -> Activations {
     let mut values = Activations::default();
     values[0][..inputs.len()].copy_from_slice(inputs);
     for (index, layer) in layers.iter().enumerate() {
@@ -29,7 +29,7 @@ pub(super) fn forward(layers: &[Layer], weights: &[f32], inputs: &[f32]) -> Acti
 }
 
 /// Adds to `slopes` the gradient for a `slope` on one of the last layer's outputs.
-pub(super) fn backward(
+pub(crate) fn backward(
     layers: &[Layer],
     weights: &[f32],
     values: &Activations,
@@ -45,7 +45,7 @@ pub(super) fn backward(
 }
 
 /// Adds a linear layer's gradient to `slopes`, and returns its inputs'.
-pub(super) fn linear_backward(
+pub(crate) fn linear_backward(
     layer: Layer,
     weights: &[f32],
     inputs: &[f32],
@@ -64,13 +64,13 @@ pub(super) fn linear_backward(
 }
 
 /// The value and slope of Huber's loss: a square near zero, and straight past `knee` so that outliers pull less.
-pub(super) fn huber(error: f32, knee: f32) -> (f32, f32) {
+pub(crate) fn huber(error: f32, knee: f32) -> (f32, f32) {
     let slope = error.clamp(-knee, knee);
     (slope * (2.0 * error - slope), 2.0 * slope)
 }
 
 /// A regression on random batches of `rows`. `add_row` adds one row's objective and gradient to a sum.
-pub(super) struct Regression<'a, R, F> {
+pub(crate) struct Regression<'a, R, F> {
     pub rows: &'a [R],
     pub random: fastrand::Rng,
     pub add_row: F,

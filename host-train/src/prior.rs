@@ -1,11 +1,11 @@
 //! What ferrites are like: one small perceptron that gives ln P of each base material from a waveform's summary.
 
-use super::optimiser::{Gradient, Schedule, minimise, random_weights};
-use super::perceptron::{Regression, backward, forward, huber};
-use crate::Result;
+use crate::optimiser::{Gradient, Schedule, minimise, random_weights};
+use crate::perceptron::{Regression, backward, forward, huber};
 use cahr_core::OperatingPoint;
 use cahr_core::signal::Summary;
 use cahr_core::weights::Layer;
+use cahr_model::Result;
 use std::ops::ControlFlow;
 
 /// How many materials the base is trained on.
@@ -22,7 +22,7 @@ const PARAMETERS: usize = LAYERS[3].all().end;
 
 /// An operating point and a shape, on scales that are the same for every material.
 #[derive(Clone, Copy)]
-pub(super) struct Site {
+pub(crate) struct Site {
     pub ln_frequency: f32,
     pub ln_peak: f32,
     pub temperature: f32,
@@ -65,7 +65,7 @@ impl Site {
 
 /// The perceptron's weights.
 #[derive(Clone)]
-pub(super) struct Prior(Vec<f32>);
+pub(crate) struct Prior(Vec<f32>);
 
 impl Prior {
     /// Reads little-endian `f32`s. `None` if there are too few or too many.

@@ -1,9 +1,9 @@
 //! The training loop. dfdx holds the parameters, the tape and AdamW; the objective is a custom op.
 
-use super::algebra::dot;
-use super::rotation::Rotation;
-use crate::{Error, Result};
+use crate::algebra::dot;
+use crate::rotation::Rotation;
 use cahr_core::weights::Layer;
+use cahr_model::{Error, Result};
 use dfdx::optim::{Adam, Optimizer};
 use dfdx::prelude::{
     AdamConfig, Backward, Cpu, OwnedTape, PutTape, Rank1, Shape, SplitTape, Tape, Tensor, TensorFromVec, Trace,
@@ -15,7 +15,7 @@ use std::rc::Rc;
 type Traced<S> = Tensor<S, f32, Cpu, OwnedTape<f32, Cpu>>;
 
 /// An objective's value on one batch, and its gradient.
-pub(super) struct Gradient {
+pub(crate) struct Gradient {
     pub value: f32,
     pub slopes: Vec<f32>,
 }
@@ -39,7 +39,7 @@ impl Gradient {
 
 /// AdamW with a cosine schedule.
 #[derive(Clone, Copy)]
-pub(super) struct Schedule {
+pub(crate) struct Schedule {
     pub steps: usize,
     pub rate: f64,
     pub decay: f64,
@@ -48,7 +48,7 @@ pub(super) struct Schedule {
 }
 
 /// What is being trained.
-pub(super) trait Problem {
+pub(crate) trait Problem {
     /// The objective and its gradient on the batch of this step.
     fn gradient(&mut self, step: usize, weights: &[f32]) -> Gradient;
 }
@@ -72,7 +72,7 @@ impl Schedule {
 ///
 /// `watch` gets each step's objective. If it asks to stop, a few more steps bring the rate down to zero, because
 /// weights that are caught at a high rate are several times less accurate.
-pub(super) fn minimise<const N: usize>(
+pub(crate) fn minimise<const N: usize>(
     problem: &mut impl Problem,
     layers: &[Layer],
     mut weights: Vec<f32>,
@@ -96,7 +96,7 @@ pub(super) fn minimise<const N: usize>(
             let Gradient { value, mut slopes } = problem.gradient(step, &weights);
             let norm = dot(&slopes, &slopes).sqrt();
             if !(value.is_finite() && norm.is_finite()) {
-                return Err(Error::Diverged(step + 1));
+                return Err(diverged(step + 1));
             }
             if schedule.rotate {
                 let kept = norm.min(CLIP * usual_norm);
@@ -113,7 +113,7 @@ pub(super) fn minimise<const N: usize>(
             let objective = record(&device, traced, (), vec![value], move |upstream| {
                 slopes.iter().map(|slope| slope * upstream[0]).collect()
             });
-            adam.update(&mut parameters, &objective.backward()).map_err(|_| Error::Diverged(step + 1))?;
+            adam.update(&mut parameters, &objective.backward()).map_err(|_| diverged(step + 1))?;
             weights = basis.unrotate(&parameters.as_vec());
             step += 1;
             if !stopping && watch(value).is_break() {
@@ -122,7 +122,12 @@ pub(super) fn minimise<const N: usize>(
         }
     }
     let finite = weights.iter().all(|weight| weight.is_finite());
-    if finite { Ok(std::array::from_fn(|index| weights[index])) } else { Err(Error::Diverged(step)) }
+    if finite { Ok(std::array::from_fn(|index| weights[index])) } else { Err(diverged(step)) }
+}
+
+/// The objective or a weight stopped being finite.
+pub(crate) fn diverged(step: usize) -> Error {
+    Error::Unusable(format!("training diverged at step {step}, so there is no model to save"))
 }
 
 /// Puts a custom op on the tape, given its `output` and the map from the output's gradient to the input's.
@@ -145,7 +150,7 @@ fn record<I: Shape, S: Shape>(
 }
 
 /// Uniform weights within ±1/√fan-in.
-pub(super) fn random_weights(layers: &[Layer], random: &mut fastrand::Rng) -> Vec<f32> {
+pub(crate) fn random_weights(layers: &[Layer], random: &mut fastrand::Rng) -> Vec<f32> {
     let bounds =
         layers.iter().flat_map(|layer| layer.all().map(|_| ((layer.taps * layer.inputs) as f32).sqrt().recip()));
     bounds.map(|bound| (2.0 * random.f32() - 1.0) * bound).collect()

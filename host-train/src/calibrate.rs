@@ -1,11 +1,11 @@
 //! Fitting the 95 % error band.
 
-use super::algebra::{Cholesky, dot};
-use super::survey::Surveyed;
 use crate::OwnedModel;
-use crate::statistics::{mean, quantile};
+use crate::algebra::{Cholesky, dot};
+use crate::survey::Surveyed;
 use cahr_core::band::{Band, TERMS};
 use cahr_core::{Options, Workspace};
+use cahr_model::statistics::{mean, quantile};
 use rayon::prelude::*;
 
 const COVERAGE: f64 = 0.95;
@@ -23,7 +23,7 @@ struct Miss {
 /// The band for `model` on `rows`, measured and ideal.
 ///
 /// All rows show where the model is better or worse. Only those held out of training set how wide the band is.
-pub(super) fn band(model: &OwnedModel, rows: &[Surveyed]) -> Band {
+pub(crate) fn band(model: &OwnedModel, rows: &[Surveyed]) -> Band {
     let misses = misses(model, rows);
     let normal = (0..TERMS).map(|row| {
         let entry = |column| misses.iter().map(|miss| miss.terms[row] * miss.terms[column]).sum::<f64>();

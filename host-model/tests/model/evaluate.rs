@@ -1,10 +1,10 @@
 use cahr_core::{OperatingPoint, Options, Path, SAMPLES, Shape, Waveform};
 use cahr_io::magnet::Measurements;
 use cahr_io::points::PointRow;
-use cahr_train::baselines::{Equation, Fitting, baselines};
-use cahr_train::batch::predict_row;
-use cahr_train::evaluate::evaluate;
-use cahr_train::{Dataset, store};
+use cahr_model::baselines::{Equation, Fitting, baselines};
+use cahr_model::batch::predict_row;
+use cahr_model::evaluate::evaluate;
+use cahr_model::{Dataset, store};
 use std::f64::consts::PI;
 
 /// A table over frequency, peak, four temperatures and four shapes, whose losses are `loss(index, row)`.

@@ -172,7 +172,7 @@ fn score(model: &OwnedModel, row: &Row, path: Path) -> RowScore {
 }
 
 /// ∮ H dB by the trapezoid rule, at the samples of H.
-pub(crate) fn loop_area(flux_t: &[f32; SAMPLES], field: &[f32]) -> f64 {
+pub fn loop_area(flux_t: &[f32; SAMPLES], field: &[f32]) -> f64 {
     let step = SAMPLES / field.len();
     let change = |at: usize| flux_t[(at + step) % SAMPLES] - flux_t[(at + SAMPLES - step) % SAMPLES];
     field.iter().enumerate().map(|(index, h)| f64::from(h * change(index * step))).sum::<f64>() / 2.0

@@ -1,23 +1,23 @@
 //! Fitting the bias section to what the unbiased network leaves unexplained.
 
-use super::optimiser::{Gradient, Schedule, minimise, random_weights};
-use super::perceptron::{Regression, backward, forward, huber};
-use super::survey::{Surveyed, valid_range};
-use super::{Monitor, calibrate};
-use crate::{Error, OwnedModel, Result, store};
+use crate::optimiser::{Gradient, Schedule, minimise, random_weights};
+use crate::perceptron::{Regression, backward, forward, huber};
+use crate::survey::{Surveyed, valid_range};
+use crate::{Monitor, calibrate};
 use cahr_core::band::{Band, TERMS};
 use cahr_core::bias::{BiasInfo, CEILING_POINTS, LAYERS, PARAMETERS};
 use cahr_core::conditions::CONDITIONS;
 use cahr_core::{Info, Options, Workspace};
+use cahr_model::{Error, OwnedModel, Result, store};
 use rayon::prelude::*;
 
 /// How many steps the fit takes for a number of rows, unless the epochs are given.
-pub(super) fn steps(rows: usize, epochs: Option<usize>) -> usize {
+pub(crate) fn steps(rows: usize, epochs: Option<usize>) -> usize {
     epochs.map_or((rows * 4).clamp(2000, 20_000), |epochs| epochs.saturating_mul(rows).div_ceil(256))
 }
 
 /// `model` with a bias section for `rows`, all of which have a bias. Its network is untouched.
-pub(super) fn fit(
+pub(crate) fn fit(
     model: &OwnedModel,
     rows: &[Surveyed],
     steps: usize,

@@ -1,10 +1,10 @@
 //! The network's objective and gradient on a batch. The forward pass is core's own fast path.
 
-use super::algebra::{add_scaled, dot};
-use super::backward::{Convolutions, RowPass};
-use super::example::{Draw, Drawn, Twin};
-use super::optimiser::Gradient;
-use super::perceptron::{huber, linear_backward};
+use crate::algebra::{add_scaled, dot};
+use crate::backward::{Convolutions, RowPass};
+use crate::example::{Draw, Drawn, Twin};
+use crate::optimiser::Gradient;
+use crate::perceptron::{huber, linear_backward};
 use cahr_core::conditions::{CONDITIONS, Conditions, Scales};
 use cahr_core::network::{self, FILM, LN_LOSS_SCALE, Network, Output, PARAMETERS, RESIDUAL_HIDDEN, RESIDUAL_OUTPUT};
 use cahr_core::rows::{PADDING, wrap};
@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use std::cell::RefCell;
 
 /// The network's layers, in the order of their weights.
-pub(super) const LAYERS: [Layer; 6] =
+pub(crate) const LAYERS: [Layer; 6] =
     [network::ENCODER, FILM, network::RECONSTRUCTION, network::OUTPUT, RESIDUAL_HIDDEN, RESIDUAL_OUTPUT];
 
 /// Rows are summed in groups of this size, whatever the number of threads.
@@ -32,7 +32,7 @@ const TWIN_RATIO: f32 = 0.97;
 
 /// What is minimised.
 #[derive(Clone, Copy)]
-pub(super) enum Objective {
+pub(crate) enum Objective {
     /// The mean squares of the errors of ln P and of H, the first with this weight and the second with the rest.
     Paper { loss_weight: f32 },
     /// The error of ln P with stress on errors of about `tail`, the relative RMS error of H with this weight, and the gap between
@@ -42,14 +42,14 @@ pub(super) enum Objective {
 
 /// The constants of the network that is being trained.
 #[derive(Clone, Copy)]
-pub(super) struct Constants {
+pub(crate) struct Constants {
     pub alpha: f32,
     pub scales: Scales,
 }
 
 /// How far off one draw is.
 #[derive(Clone, Copy)]
-pub(super) struct Errors {
+pub(crate) struct Errors {
     pub ln_loss: f32,
     /// The relative RMS error of H, if the draw has H and the objective is the robust one.
     pub field: Option<f32>,

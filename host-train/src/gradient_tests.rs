@@ -1,13 +1,13 @@
 //! The custom op against stock dfdx ops, finite differences, and core's own prediction.
 
-use super::example::{Draw, Example, Fault, Twin};
-use super::objective::{Constants, Objective};
-use super::optimiser::{Gradient, Problem, Schedule, minimise};
-use crate::dataset::{Flux, period};
-use crate::{Error, OwnedModel, store};
+use crate::example::{Draw, Example, Fault, Twin};
+use crate::objective::{Constants, Objective};
+use crate::optimiser::{Gradient, Problem, Schedule, minimise};
 use cahr_core::network::{self, Network, PARAMETERS};
 use cahr_core::weights::{Layer, Weights};
 use cahr_core::{OperatingPoint, Options, Path, SAMPLES, Shape, Workspace};
+use cahr_model::dataset::{Flux, period};
+use cahr_model::{OwnedModel, store};
 use dfdx::prelude::*;
 use std::ops::ControlFlow;
 use std::sync::Arc;
@@ -55,7 +55,7 @@ fn gradients_match_finite_differences_in_every_layer() {
     for (objective, twin) in [(paper, None), (robust, None), (robust, Some(Twin::Inverted))] {
         let at = |weights: &[f32]| objective.gradient(&constants, weights, &[draw(&example, 3, twin)]).0;
         let slopes = at(&weights).slopes;
-        for layer in super::objective::LAYERS {
+        for layer in crate::objective::LAYERS {
             // Along the gradient itself, the change is largest beside the rounding of f32.
             let length = slopes[layer.all()].iter().map(|slope| slope * slope).sum::<f32>().sqrt();
             let step = 2e-3 * at(&weights).value / length;
@@ -179,5 +179,5 @@ fn divergence_is_an_error() {
     let layer = Layer { start: 0, taps: 1, inputs: 1, outputs: 1 };
     let schedule = Schedule { steps: 10, rate: 0.1, decay: 0.0, rotate: true };
     let outcome = minimise::<2>(&mut Overflow, &[layer], vec![0.0; 2], schedule, |_| ControlFlow::Continue(()));
-    assert!(matches!(outcome, Err(Error::Diverged(4))));
+    assert!(outcome.unwrap_err().to_string().contains("diverged at step 4"));
 }

@@ -1,10 +1,10 @@
 //! The two ways of training the network.
 
-use super::example::{Draw, Example, Twin};
-use super::objective::{Constants, Errors, Objective};
-use super::optimiser::{Gradient, Problem, Schedule};
-use super::survey::Surveyed;
-use super::synthetic::Taught;
+use crate::example::{Draw, Example, Twin};
+use crate::objective::{Constants, Errors, Objective};
+use crate::optimiser::{Gradient, Problem, Schedule};
+use crate::survey::Surveyed;
+use crate::synthetic::Taught;
 use cahr_core::network::{ENCODER, OUTPUT, PARAMETERS, RECONSTRUCTION};
 use cahr_core::weights::Layer;
 use fastrand::Rng;
@@ -22,7 +22,7 @@ pub enum Recipe {
 
 impl Recipe {
     /// FiLM's α, unless it is given or inherited.
-    pub(super) fn alpha(self) -> f32 {
+    pub(crate) fn alpha(self) -> f32 {
         match self {
             Self::Default => 1.0,
             Self::Paper => 0.1,
@@ -30,7 +30,7 @@ impl Recipe {
     }
 
     /// The schedule for a number of rows. An epoch shows the network as many waveforms as there are rows.
-    pub(super) fn schedule(self, rows: usize, epochs: Option<usize>) -> Schedule {
+    pub(crate) fn schedule(self, rows: usize, epochs: Option<usize>) -> Schedule {
         match self {
             Self::Default => {
                 let draws = epochs.map_or((rows * 5000).min(MOST_DRAWS), |epochs| epochs.saturating_mul(rows));
@@ -44,13 +44,13 @@ impl Recipe {
     }
 }
 
-pub(super) const BATCH: usize = 128;
+pub(crate) const BATCH: usize = 128;
 /// The default recipe's length, unless there are few rows. Past this, the error hardly falls.
 const MOST_DRAWS: usize = 5_000_000;
 const PAPER_BATCH: usize = 512;
 
 /// The paper's recipe: shuffled epochs, with the objective moving from the error of H to that of ln P.
-pub(super) struct Paper<'a> {
+pub(crate) struct Paper<'a> {
     pub constants: Constants,
     pub examples: Vec<&'a Example>,
     pub steps: usize,
@@ -72,7 +72,7 @@ impl Problem for Paper<'_> {
 }
 
 /// The default recipe: random draws of measured rows, their ideal twins, and model-labelled examples.
-pub(super) struct Robust<'a> {
+pub(crate) struct Robust<'a> {
     constants: Constants,
     rows: &'a [Surveyed],
     taught: Taught,

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 /// A result with this crate's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// Why a data set cannot be read, or a model cannot be trained, loaded or saved.
+/// Why a data set cannot be read, or a model cannot be made, loaded or saved.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -47,7 +47,4 @@ pub enum Error {
     /// The data or the settings do not allow what was asked.
     #[error("{0}")]
     Unusable(String),
-    /// The objective or a weight stopped being finite.
-    #[error("training diverged at step {0}, so there is no model to save")]
-    Diverged(usize),
 }

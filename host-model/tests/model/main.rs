@@ -1,0 +1,4 @@
+//! Tests of cahr-model through its public interface.
+
+mod batch;
+mod evaluate;
