@@ -1,13 +1,14 @@
 //! What the capture targets share.
 
-use cahr_design::capture::{Capture, Error, Settings, Source, Span};
+use cahr_design::capture::{Capture, Error, Setup, Source, Span};
 
-/// Settings chosen by the bits of one byte.
-pub fn settings(bits: u8) -> Settings {
-    Settings {
+/// Setup chosen by the bits of one byte.
+pub fn setup(bits: u8) -> Setup {
+    Setup {
         source: if bits & 1 == 0 { Source::Voltage { turns: 10.0, area_m2: 1e-4 } } else { Source::Flux },
         frequency_hz: (bits & 2 != 0).then_some(1e5),
         span: [Span::Auto, Span::Auto, Span::Last, Span::Whole][usize::from(bits >> 2 & 3)],
+        step: (bits & 64 != 0).then_some(2),
     }
 }
 

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::table::{Row, Table};
+use crate::table::{Table, TextRow};
 use crate::{Error, Result};
 
 /// The most numbers of one file that are held in memory at once (4 GiB): a million rows of 1024 samples.
@@ -190,7 +190,7 @@ impl Matrix {
     fn waveforms(path: &Path) -> Result<Self> {
         let table = Table::open(path)?;
         let first = table.first_row()?;
-        let is_index = |row: &Row| row.cells().zip(0..).skip(1).all(|(cell, n)| cell.text() == n.to_string());
+        let is_index = |row: &TextRow| row.cells().zip(0..).skip(1).all(|(cell, n)| cell.text() == n.to_string());
         let header = table.preamble().last().filter(|header| header.width() == first.width());
         let has_row_labels = header.is_some_and(|header| header.cells().next().is_some_and(|cell| cell.is_empty()));
         if has_row_labels || first.width() > 2 && (is_index(&first) || first.text().starts_with(",0,1,2")) {

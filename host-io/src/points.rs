@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::table::{Row, Table};
+use crate::table::{Table, TextRow};
 use crate::{Error, Result, excerpt};
 
 /// The most rows in a table.
@@ -52,7 +52,7 @@ pub fn read(path: impl AsRef<Path>) -> Result<Vec<PointRow>> {
 
 /// [`read`] for a table that is already open.
 pub fn from_table(mut table: Table) -> Result<Vec<PointRow>> {
-    let known = |row: &Row| row.cells().filter(|cell| column_of(&cell.text()).is_some()).count();
+    let known = |row: &TextRow| row.cells().filter(|cell| column_of(&cell.text()).is_some()).count();
     let header = table.head().find(|row| known(row) >= REQUIRED).or(table.head().find(|row| known(row) > 0));
     let header = header.ok_or_else(|| {
         Error::in_file(table.path(), format!("found no header with the columns {}", COLUMNS[..REQUIRED].join(", ")))
@@ -89,7 +89,7 @@ fn column_of(name: &str) -> Option<usize> {
 }
 
 /// For each cell of a row, which of [`COLUMNS`] it is.
-fn read_header(header: &Row) -> std::result::Result<Vec<Option<usize>>, String> {
+fn read_header(header: &TextRow) -> std::result::Result<Vec<Option<usize>>, String> {
     let names: Vec<String> = header.cells().take(header.width()).map(|cell| cell.text()).collect();
     let columns: Vec<Option<usize>> = names.iter().map(|name| column_of(name)).collect();
     let count = |column| columns.iter().filter(|&&found| found == Some(column)).count();
@@ -111,7 +111,7 @@ fn read_header(header: &Row) -> std::result::Result<Vec<Option<usize>>, String> 
     Ok(columns)
 }
 
-fn read_row(row: &Row, columns: &[Option<usize>]) -> std::result::Result<PointRow, String> {
+fn read_row(row: &TextRow, columns: &[Option<usize>]) -> std::result::Result<PointRow, String> {
     let mut values = [None; COLUMNS.len()];
     let mut cells = row.cells();
     let mismatch = || format!("the row has {} cells, but the header has {}", row.cells().count(), columns.len());

@@ -5,7 +5,7 @@ use crate::model::{Model, Policy};
 use crate::table::{Array, Table};
 use crate::{pool, rows};
 use cahr_core::controller::Segment;
-use cahr_design::capture::{self, Settings, Source, Span};
+use cahr_design::capture::{self, Setup, Source, Span};
 use cahr_design::sweep::{Axis, Variable};
 use cahr_design::{Bias, Case, Circuit, Coil, Converter, Cooling, Drive, Temperature, Topology};
 use numpy::{PyArray1, PyReadonlyArray1};
@@ -22,7 +22,7 @@ pub struct Capture(Arc<capture::Capture>);
 struct Reading(Option<(f64, f64)>, Option<f64>, String);
 
 impl Reading {
-    fn settings(self) -> PyResult<Settings> {
+    fn settings(self) -> PyResult<Setup> {
         let Self(coil, frequency_hz, span) = self;
         let span = match span.as_str() {
             "auto" => Span::Auto,
@@ -31,7 +31,7 @@ impl Reading {
             _ => return Err(invalid(format!("the span is {span:?}, not \"auto\", \"last\" or \"whole\""))),
         };
         let source = coil.map_or(Source::Flux, |(turns, area_m2)| Source::Voltage { turns, area_m2 });
-        Ok(Settings { frequency_hz, span, ..Settings::new(source) })
+        Ok(Setup { frequency_hz, span, ..Setup::new(source) })
     }
 }
 

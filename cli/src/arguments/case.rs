@@ -6,7 +6,7 @@ use super::{first, needed, number, unused, values};
 use crate::failure::{Failure, Result};
 use cahr_core::Shape;
 use cahr_core::controller::Segment;
-use cahr_design::capture::{Capture, Settings, Source, Span};
+use cahr_design::capture::{Capture, Setup, Source, Span};
 use cahr_design::sweep::{Axis, Variable};
 use cahr_design::{Case, Coil, Cooling, Drive, Error, Temperature, Unit};
 use std::path::PathBuf;
@@ -186,7 +186,7 @@ impl CaseArguments {
             Some(Cycles::All) => Span::Whole,
         };
         Ok(Drive::Capture(
-            Capture::read(file, self.column.as_deref(), &Settings { source, frequency_hz, span })?.into(),
+            Capture::read(file, self.column.as_deref(), &Setup { source, frequency_hz, span, step: None })?.into(),
         ))
     }
 }

@@ -8,7 +8,7 @@ use cahr_core::{Info, Workspace};
 use cahr_design::units::significant;
 use cahr_design::{Answer, Case, Drive, Temperature, Unit, plot};
 use cahr_model::OwnedModel;
-use cahr_model::batch::{Job, Source, predict_to_files};
+use cahr_model::batch::{Job, Rows, predict_to_files};
 use serde::Serialize;
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -81,7 +81,7 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
     let inputs = [arguments.model.model.as_ref(), case.file(), data.as_ref(), points.as_ref()].into_iter().flatten();
     output::require_distinct(inputs, &[&arguments.out, &arguments.field_out, &arguments.plot].map(Option::as_ref))?;
     let model = arguments.model.load()?;
-    match data.as_deref().map(Source::Folder).or(points.as_deref().map(Source::Points)) {
+    match data.as_deref().map(Rows::Folder).or(points.as_deref().map(Rows::Points)) {
         Some(source) => many_rows(arguments, &model, source, out),
         None => one_point(arguments, &model, out),
     }
@@ -179,7 +179,7 @@ fn print(out: &mut impl Write, info: &Info, case: &Case, answer: &Answer) -> io:
     output::table(out, &rows)
 }
 
-fn many_rows(arguments: &Arguments, model: &OwnedModel, source: Source, out: &mut impl Write) -> Result<()> {
+fn many_rows(arguments: &Arguments, model: &OwnedModel, source: Rows, out: &mut impl Write) -> Result<()> {
     unused(
         &[("--json", arguments.json && arguments.out.is_none())],
         "over many rows prints the counts, and needs --out",
@@ -189,7 +189,7 @@ fn many_rows(arguments: &Arguments, model: &OwnedModel, source: Source, out: &mu
     let job = Job { source, options: arguments.method.options(), bias_a_per_m, loss_out, field_out };
     let tally = predict_to_files(model, job)?;
 
-    let is_table = matches!(source, Source::Points(_));
+    let is_table = matches!(source, Rows::Points(_));
     let (bias, own) =
         (Unit::AmperePerMetre.format(bias_a_per_m), if is_table { " where a row gives none" } else { "" });
     let extrapolated =

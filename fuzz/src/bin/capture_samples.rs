@@ -13,5 +13,5 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         (now_s, f64::from(value.cast_signed()) * [1.0, 1e-3, 1e-310, 1e27][usize::from(bits >> 6)])
     };
     let (time_s, values): (Vec<f64>, Vec<f64>) = samples.as_chunks().0.iter().map(sample).unzip();
-    cahr_fuzz::check(Capture::from_samples(Some(&time_s), &values, &cahr_fuzz::settings(bits)));
+    cahr_fuzz::check(Capture::from_samples(Some(&time_s), &values, &cahr_fuzz::setup(bits)));
 });

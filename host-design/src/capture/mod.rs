@@ -54,19 +54,21 @@ pub enum Span {
 
 /// How to read a record.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Settings {
+pub struct Setup {
     /// What the signal is.
     pub source: Source,
     /// The frequency, if it is known. A period without times needs it.
     pub frequency_hz: Option<f64>,
     /// Which cycles are scored.
     pub span: Span,
+    /// The run to read from a stepped simulation, counted from 1.
+    pub step: Option<usize>,
 }
 
-impl Settings {
+impl Setup {
     /// Finds the frequency and the span from the record.
     pub fn new(source: Source) -> Self {
-        Self { source, frequency_hz: None, span: Span::Auto }
+        Self { source, frequency_hz: None, span: Span::Auto, step: None }
     }
 
     fn is_voltage(&self) -> bool {
@@ -100,7 +102,7 @@ impl Settings {
 pub enum Error {
     /// A file cannot be read, or its content cannot be used.
     File(cahr_io::Error),
-    /// The settings, or samples in memory, cannot be used.
+    /// The setup, or samples in memory, cannot be used.
     Input(String),
 }
 
@@ -146,10 +148,10 @@ impl Capture {
     ///
     /// `column` is a name, a number from 1, a difference `A-B` or SPICE's `V(a,b)`. It may be left out if only one
     /// column fits; otherwise the error lists the choices.
-    pub fn read(path: impl AsRef<Path>, column: Option<&str>, settings: &Settings) -> Result<Self, Error> {
+    pub fn read(path: impl AsRef<Path>, column: Option<&str>, setup: &Setup) -> Result<Self, Error> {
         let path = path.as_ref();
         let file = File::open(path).map_err(|error| Error::File(cahr_io::Error::io(path, &error)))?;
-        Self::from_reader(path, file, column, settings)
+        Self::from_reader(path, file, column, setup)
     }
 
     /// [`read`](Self::read) for any stream. `path` names it in errors.
@@ -157,20 +159,20 @@ impl Capture {
         path: &Path,
         reader: impl Read + Send + 'static,
         column: Option<&str>,
-        settings: &Settings,
+        setup: &Setup,
     ) -> Result<Self, Error> {
-        settings.check()?;
-        let quantity = if settings.is_voltage() { Quantity::Voltage } else { Quantity::Flux };
+        setup.check()?;
+        let quantity = if setup.is_voltage() { Quantity::Voltage } else { Quantity::Flux };
         let (signal, name) = read::read(path, reader, column, quantity).map_err(Error::File)?;
         let mut capture =
-            Self::new(signal, settings).map_err(|cause| Error::File(cahr_io::Error::in_file(path, cause)))?;
+            Self::new(signal, setup).map_err(|cause| Error::File(cahr_io::Error::in_file(path, cause)))?;
         capture.report.signal = Some(name);
         Ok(capture)
     }
 
     /// Takes samples in SI units. Without times they are one evenly spaced period, and need a frequency.
-    pub fn from_samples(time_s: Option<&[f64]>, values: &[f64], settings: &Settings) -> Result<Self, Error> {
-        settings.check()?;
+    pub fn from_samples(time_s: Option<&[f64]>, values: &[f64], setup: &Setup) -> Result<Self, Error> {
+        setup.check()?;
         if let Some(time_s) = time_s.filter(|time_s| time_s.len() != values.len()) {
             return Err(Error::Input(format!("there are {} times, but {} values", time_s.len(), values.len())));
         }
@@ -179,7 +181,7 @@ impl Capture {
             let pushed = signal.push(time_s.map(|time_s| time_s[index]), value);
             pushed.map_err(|cause| Error::Input(format!("sample {index}: {cause}")))?;
         }
-        Self::new(signal, settings).map_err(Error::Input)
+        Self::new(signal, setup).map_err(Error::Input)
     }
 
     /// The cycles, in order of time. There is at least one.

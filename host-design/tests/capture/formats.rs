@@ -1,4 +1,4 @@
-use cahr_design::capture::Settings;
+use cahr_design::capture::Setup;
 
 use crate::{FLUX, SWING_V_S, VOLTS, assert_near, assert_refused, assert_steady, read};
 
@@ -146,7 +146,7 @@ fn each_raw_style_gives_the_waveform() {
 
 #[test]
 fn a_bare_period_is_kept_sample_for_sample() {
-    let at_100_khz = Settings { frequency_hz: Some(1e5), ..FLUX };
+    let at_100_khz = Setup { frequency_hz: Some(1e5), ..FLUX };
     let flux_t: Vec<f32> = (0..64).map(|n| 0.01 + 0.1 * (n as f32 / 64.0 * std::f32::consts::TAU).sin()).collect();
     let cells: Vec<String> = flux_t.iter().map(f32::to_string).collect();
     let column = cells.join("\n");
@@ -158,7 +158,7 @@ fn a_bare_period_is_kept_sample_for_sample() {
     assert_refused(read(cells[..48].join("\n"), None, &at_100_khz), "not one whole period");
 
     let volts = "61\n".repeat(40) + &"-39\n".repeat(60);
-    let capture = read(volts, None, &Settings { frequency_hz: Some(1e5), ..VOLTS }).unwrap();
+    let capture = read(volts, None, &Setup { frequency_hz: Some(1e5), ..VOLTS }).unwrap();
     assert_near(capture.report().swing_v_s.unwrap(), SWING_V_S, 1e-6);
     assert_near(capture.report().offset_v.unwrap(), 1.0, 1e-6);
 }

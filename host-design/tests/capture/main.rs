@@ -5,11 +5,11 @@ mod periods;
 mod robustness;
 mod scoring;
 
-use cahr_design::capture::{Capture, Error, Report, Settings, Source, Span};
+use cahr_design::capture::{Capture, Error, Report, Setup, Source, Span};
 
-const VOLTS: Settings =
-    Settings { source: Source::Voltage { turns: 10.0, area_m2: 1e-4 }, frequency_hz: None, span: Span::Auto };
-const FLUX: Settings = Settings { source: Source::Flux, ..VOLTS };
+const VOLTS: Setup =
+    Setup { source: Source::Voltage { turns: 10.0, area_m2: 1e-4 }, frequency_hz: None, span: Span::Auto, step: None };
+const FLUX: Setup = Setup { source: Source::Flux, ..VOLTS };
 /// Of `pwm(1.0)`.
 const SWING_V_S: f64 = 240e-6;
 
@@ -32,13 +32,13 @@ fn corners(segments: &[(f64, f64)]) -> (Vec<f64>, Vec<f64>) {
     segments.iter().flat_map(ends).unzip()
 }
 
-fn simulated(segments: &[(f64, f64)], settings: &Settings) -> Result<Capture, Error> {
+fn simulated(segments: &[(f64, f64)], setup: &Setup) -> Result<Capture, Error> {
     let (time_s, volts) = corners(segments);
-    Capture::from_samples(Some(&time_s), &volts, settings)
+    Capture::from_samples(Some(&time_s), &volts, setup)
 }
 
-fn read(bytes: impl Into<Vec<u8>>, column: Option<&str>, settings: &Settings) -> Result<Capture, Error> {
-    Capture::from_reader("c.csv".as_ref(), std::io::Cursor::new(bytes.into()), column, settings)
+fn read(bytes: impl Into<Vec<u8>>, column: Option<&str>, setup: &Setup) -> Result<Capture, Error> {
+    Capture::from_reader("c.csv".as_ref(), std::io::Cursor::new(bytes.into()), column, setup)
 }
 
 #[track_caller]

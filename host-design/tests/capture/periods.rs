@@ -1,15 +1,15 @@
 use std::f64::consts::{PI, TAU};
 
-use cahr_design::capture::{Capture, Error, MAX_CYCLES, Settings, Span};
+use cahr_design::capture::{Capture, Error, MAX_CYCLES, Setup, Span};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 use crate::{FLUX, SWING_V_S, Segments, VOLTS, assert_near, assert_refused, assert_steady, pwm, simulated};
 
 /// `count` samples of a function of the phase, 400 to a period of 10 µs.
-fn sampled(count: usize, settings: &Settings, mut at: impl FnMut(f64) -> f64) -> Result<Capture, Error> {
+fn sampled(count: usize, setup: &Setup, mut at: impl FnMut(f64) -> f64) -> Result<Capture, Error> {
     let (time_s, values): (Vec<f64>, Vec<f64>) = (0..count).map(|n| (n as f64 * 25e-9, at(n as f64 / 400.0))).unzip();
-    Capture::from_samples(Some(&time_s), &values, settings)
+    Capture::from_samples(Some(&time_s), &values, setup)
 }
 
 fn sine(phase: f64) -> f64 {
@@ -51,8 +51,8 @@ proptest! {
 
     #[test]
     fn less_than_one_period_is_an_error(start in 0.0..1.0f64, count in 40..360usize, given: bool) {
-        let settings = Settings { frequency_hz: given.then_some(1e5), ..VOLTS };
-        assert_refused(sampled(count, &settings, |phase| sine(phase + start)), "less than one period");
+        let setup = Setup { frequency_hz: given.then_some(1e5), ..VOLTS };
+        assert_refused(sampled(count, &setup, |phase| sine(phase + start)), "less than one period");
     }
 }
 
@@ -85,7 +85,7 @@ fn a_large_minor_loop_stays_inside_its_period() {
 fn a_pause_cut_at_both_ends_needs_the_frequency() {
     let pulse = [(2e-6, 0.0), (3e-6, 80.0), (3e-6, -80.0), (2e-6, 0.0)];
     assert_refused(simulated(&pulse, &VOLTS), "give the frequency");
-    assert_steady(simulated(&pulse, &Settings { frequency_hz: Some(1e5), ..VOLTS }).unwrap().report(), 1e5, SWING_V_S);
+    assert_steady(simulated(&pulse, &Setup { frequency_hz: Some(1e5), ..VOLTS }).unwrap().report(), 1e5, SWING_V_S);
 }
 
 #[test]
@@ -106,14 +106,14 @@ fn start_up_is_skipped() {
 #[test]
 fn the_span_can_be_chosen() {
     let ramp = sized(50, |n| (n + 1.0) / 49.0);
-    assert_steady(simulated(&ramp, &Settings { span: Span::Last, ..VOLTS }).unwrap().report(), 1e5, SWING_V_S);
+    assert_steady(simulated(&ramp, &Setup { span: Span::Last, ..VOLTS }).unwrap().report(), 1e5, SWING_V_S);
     let step = sized(200, |n| if n < 100.0 { 1.0 } else { 0.5 });
-    assert_near(mean_square(&simulated(&step, &Settings { span: Span::Whole, ..VOLTS }).unwrap()), 0.625, 0.02);
+    assert_near(mean_square(&simulated(&step, &Setup { span: Span::Whole, ..VOLTS }).unwrap()), 0.625, 0.02);
 }
 
 #[test]
 fn a_given_frequency_is_honoured_unless_the_record_contradicts_it() {
-    let at = |frequency_hz| sampled(2000, &Settings { frequency_hz: Some(frequency_hz), ..VOLTS }, sine);
+    let at = |frequency_hz| sampled(2000, &Setup { frequency_hz: Some(frequency_hz), ..VOLTS }, sine);
     for frequency_hz in [101e3, 50e3] {
         let capture = at(frequency_hz).unwrap();
         assert_eq!(capture.report().frequency_hz, frequency_hz);
@@ -126,8 +126,8 @@ fn a_given_frequency_is_honoured_unless_the_record_contradicts_it() {
 
 #[test]
 fn recorded_flux_keeps_its_mean_and_flux_from_volts_has_none() {
-    let mean_t = |settings| {
-        let capture = sampled(2000, settings, |phase| 0.02 + 0.1 * sine(phase)).unwrap();
+    let mean_t = |setup| {
+        let capture = sampled(2000, setup, |phase| 0.02 + 0.1 * sine(phase)).unwrap();
         capture.representative().flux_t.iter().sum::<f32>() / 1024.0
     };
     assert_near(mean_t(&FLUX).into(), 0.02, 1e-3);

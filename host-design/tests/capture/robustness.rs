@@ -1,6 +1,6 @@
 //! Whatever comes in, the answer is an error or usable cycles, and never a panic.
 
-use cahr_design::capture::{Capture, Error, Settings, Source, Span};
+use cahr_design::capture::{Capture, Error, Setup, Source, Span};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngSeed};
@@ -16,10 +16,10 @@ fn check(result: Result<Capture, Error>) {
     assert!((shares + capture.report().idle_share - 1.0).abs() < 1e-6, "{shares}");
 }
 
-fn settings() -> impl Strategy<Value = Settings> {
+fn setup() -> impl Strategy<Value = Setup> {
     let frequency_hz = select(vec![None, None, Some(1e5), Some(1e-300), Some(1e300)]);
     (select(vec![VOLTS.source, FLUX.source]), frequency_hz, select(vec![Span::Auto, Span::Last, Span::Whole]))
-        .prop_map(|(source, frequency_hz, span)| Settings { source, frequency_hz, span })
+        .prop_map(|(source, frequency_hz, span)| Setup { source, frequency_hz, span, step: None })
 }
 
 fn files() -> impl Strategy<Value = (Vec<u8>, Option<&'static str>)> {
@@ -36,11 +36,11 @@ proptest! {
         (mut file, column) in files(),
         edits in prop::collection::vec((0..400usize, select(&b"09-.,;\n\t \"(e\0\xff"[..])), 0..6),
         cut: Option<Index>,
-        settings in settings(),
+        setup in setup(),
     ) {
         edits.into_iter().for_each(|(at, byte)| file[at] = byte);
         file.truncate(cut.map_or(usize::MAX, |cut| cut.index(file.len())));
-        check(read(file, column, &settings));
+        check(read(file, column, &setup));
     }
 
     #[test]
@@ -48,11 +48,11 @@ proptest! {
         samples in prop::collection::vec((select(vec![0.0, 1e-300, 1e-7, 1e-6, 1e-6, 1.0]), -9..9i8), 0..200),
         scale in select(vec![1e-320, 1.0, 1.0, 1e29]),
         timed: bool,
-        settings in settings(),
+        setup in setup(),
     ) {
         let time_s: Vec<f64> = samples.iter().scan(0.0, |now, sample| { *now += sample.0; Some(*now) }).collect();
         let values: Vec<f64> = samples.iter().map(|sample| scale * f64::from(sample.1)).collect();
-        check(Capture::from_samples(timed.then_some(&time_s), &values, &settings));
+        check(Capture::from_samples(timed.then_some(&time_s), &values, &setup));
     }
 }
 
@@ -60,6 +60,6 @@ proptest! {
 fn bad_arrays_and_settings_are_named() {
     assert_refused(Capture::from_samples(Some(&[0.0]), &[1.0, 2.0], &VOLTS), "1 times, but 2 values");
     assert_refused(Capture::from_samples(None, &[1.0, f64::NAN], &VOLTS), "sample 1: NaN");
-    let no_turns = Settings::new(Source::Voltage { turns: 0.0, area_m2: 1e-4 });
+    let no_turns = Setup::new(Source::Voltage { turns: 0.0, area_m2: 1e-4 });
     assert_refused(Capture::from_samples(None, &[1.0, 2.0], &no_turns), "turns must be above zero");
 }

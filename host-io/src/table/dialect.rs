@@ -1,7 +1,7 @@
 //! Works out a file's separator and decimal mark from its numbers.
 
 use super::number::{self, Decimal};
-use super::row::Row;
+use super::row::TextRow;
 
 /// In order of preference: a tab or a semicolon is never part of a number, and a comma or a space can be.
 const SEPARATORS: [u8; 5] = *b"\t;,| ";
@@ -51,8 +51,8 @@ impl Dialect {
     }
 }
 
-fn row(bytes: &[u8], separator: u8) -> Row<'_> {
-    Row { line: 0, bytes, dialect: Dialect { separator, decimal: Decimal::Unknown } }
+fn row(bytes: &[u8], separator: u8) -> TextRow<'_> {
+    TextRow { line: 0, bytes, dialect: Dialect { separator, decimal: Decimal::Unknown } }
 }
 
 /// Whether lines such as `3,25` are two columns rather than one with a decimal comma: the first counts in even steps.

@@ -19,7 +19,7 @@ use crate::{Error, Result};
 use blocks::{Block, Blocks};
 use dialect::Dialect;
 use number::Decimal;
-pub use row::{Cell, Row};
+pub use row::{Cell, TextRow};
 
 /// The longest line: room for a row of a million numbers.
 pub const MAX_LINE_BYTES: usize = 32 << 20;
@@ -71,17 +71,17 @@ impl Table {
     }
 
     /// The rows at the start of the file, before any batch is read: the preamble and the first of the data.
-    pub fn head(&self) -> impl Iterator<Item = Row<'_>> {
+    pub fn head(&self) -> impl Iterator<Item = TextRow<'_>> {
         rows(&self.head, self.dialect)
     }
 
     /// The titles, settings and headers above the data, before any batch is read.
-    pub fn preamble(&self) -> impl Iterator<Item = Row<'_>> {
+    pub fn preamble(&self) -> impl Iterator<Item = TextRow<'_>> {
         self.head().take_while(|row| self.first_data_line.is_none_or(|line| row.line < line))
     }
 
     /// The first row of data, before any batch is read.
-    pub fn first_row(&self) -> Result<Row<'_>> {
+    pub fn first_row(&self) -> Result<TextRow<'_>> {
         self.head().nth(self.preamble().count()).ok_or_else(|| match self.head().last() {
             Some(row) => {
                 let cause = row.cells().find_map(|cell| cell.number().err()).unwrap_or_default();
@@ -100,7 +100,7 @@ impl Table {
     /// order, and none come back at the end of the file. Of several errors, the earliest line's is reported.
     pub fn next_batch<T: Default + Send>(
         &mut self,
-        parse: impl Fn(&mut T, Row) -> std::result::Result<(), String> + Sync,
+        parse: impl Fn(&mut T, TextRow) -> std::result::Result<(), String> + Sync,
     ) -> Result<Vec<T>> {
         let mut batch = Vec::new();
         if !self.head.bytes().is_empty() {
@@ -127,12 +127,12 @@ impl Table {
     }
 }
 
-fn rows(block: &Block, dialect: Dialect) -> impl Iterator<Item = Row<'_>> {
-    block.lines().map(move |(line, bytes)| Row { line, bytes, dialect }).filter(|row| !row.is_blank())
+fn rows(block: &Block, dialect: Dialect) -> impl Iterator<Item = TextRow<'_>> {
+    block.lines().map(move |(line, bytes)| TextRow { line, bytes, dialect }).filter(|row| !row.is_blank())
 }
 
 /// The line on which the numbers start. Numbers of another width above a header, such as a date, are preamble.
-fn find_data(rows: &[Row]) -> Option<u64> {
+fn find_data(rows: &[TextRow]) -> Option<u64> {
     let body = rows.iter().rev().filter(|row| row.is_data()).take(3);
     let width = body.map(|row| row.cells().count()).max()?;
     let in_body = rows.iter().position(|row| row.is_data() && 2 * row.cells().count() > width)?;

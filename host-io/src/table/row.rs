@@ -6,7 +6,7 @@ use crate::excerpt;
 
 /// One line of a [`Table`](super::Table).
 #[derive(Debug, Clone, Copy)]
-pub struct Row<'a> {
+pub struct TextRow<'a> {
     /// The line number in the file, from 1.
     pub line: u64,
     pub(super) bytes: &'a [u8],
@@ -21,7 +21,7 @@ pub struct Cell<'a> {
     decimal: Decimal,
 }
 
-impl<'a> Row<'a> {
+impl<'a> TextRow<'a> {
     /// The cells from left to right, empty ones included.
     pub fn cells(&self) -> impl Iterator<Item = Cell<'a>> + use<'a> {
         let Dialect { separator, decimal } = self.dialect;

@@ -14,7 +14,7 @@ const CHUNK_SAMPLES: usize = 1 << 19;
 
 /// Where the rows are.
 #[derive(Clone, Copy, Debug)]
-pub enum Source<'a> {
+pub enum Rows<'a> {
     /// A MagNet folder.
     Folder(&'a Path),
     /// A table of operating points.
@@ -25,7 +25,7 @@ pub enum Source<'a> {
 #[derive(Clone, Copy, Debug)]
 pub struct Job<'a> {
     /// The rows.
-    pub source: Source<'a>,
+    pub source: Rows<'a>,
     /// Full or fast, and whether to extrapolate.
     pub options: Options,
     /// The DC field of rows that do not state their own.
@@ -49,8 +49,8 @@ pub fn predict_to_files(model: &OwnedModel, job: Job) -> Result<Tally> {
         tally: Tally::default(),
     };
     match job.source {
-        Source::Folder(folder) => writer.folder(folder, job.bias_a_per_m)?,
-        Source::Points(table) => writer.points(table, job.bias_a_per_m)?,
+        Rows::Folder(folder) => writer.folder(folder, job.bias_a_per_m)?,
+        Rows::Points(table) => writer.points(table, job.bias_a_per_m)?,
     }
     [writer.fields, writer.losses].into_iter().flatten().try_for_each(|output| output.file.commit())?;
     Ok(writer.tally)

@@ -3,7 +3,7 @@
 mod files;
 mod tally;
 
-pub use files::{Job, Source, predict_to_files};
+pub use files::{Job, Rows, predict_to_files};
 pub use tally::{Refusal, Tally};
 
 use crate::OwnedModel;

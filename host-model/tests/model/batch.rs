@@ -1,11 +1,11 @@
 use cahr_core::{OperatingPoint, Options, Shape};
-use cahr_model::batch::{Job, Source, Tally, predict_row, predict_to_files};
+use cahr_model::batch::{Job, Rows, Tally, predict_row, predict_to_files};
 use cahr_model::{Result, store};
 use std::f32::consts::TAU;
 use std::fs;
 use std::path::Path;
 
-fn run(source: Source, folder: &Path) -> Result<Tally> {
+fn run(source: Rows, folder: &Path) -> Result<Tally> {
     let (loss, field) = (folder.join("loss.txt"), folder.join("h.csv"));
     let job =
         Job { source, options: Options::default(), bias_a_per_m: 0.0, loss_out: Some(&loss), field_out: Some(&field) };
@@ -33,7 +33,7 @@ fn a_folder_gives_single_calls_bits_with_refused_rows_in_place() {
     let directory = tempfile::tempdir().unwrap();
     let folder = directory.path();
     write_folder(folder, "25\n150\n25\n160\n298\n");
-    let tally = run(Source::Folder(folder), folder).unwrap();
+    let tally = run(Rows::Folder(folder), folder).unwrap();
     assert_eq!((tally.rows, tally.refused, tally.refusals.len()), (5, 3, 2));
     assert!(tally.to_string().contains("row 2 and 1 more like it: temperature is 150 °C"), "{tally}");
 
@@ -53,7 +53,7 @@ fn a_failed_run_leaves_the_old_files() {
     let folder = directory.path();
     write_folder(folder, "25\n25\n25\n");
     fs::write(folder.join("loss.txt"), "old").unwrap();
-    assert!(run(Source::Folder(folder), folder).unwrap_err().to_string().contains("ends after 3 rows"));
+    assert!(run(Rows::Folder(folder), folder).unwrap_err().to_string().contains("ends after 3 rows"));
     assert_eq!(fs::read_to_string(folder.join("loss.txt")).unwrap(), "old");
     assert!(!folder.join("h.csv").exists());
 }
@@ -64,7 +64,7 @@ fn a_table_keeps_its_order_across_chunks() {
     let table = directory.path().join("points.csv");
     let rows: String = (0..600).map(|row| format!("{},0.1,25,0.3,0.7\n", 100_000 + 100 * row)).collect();
     fs::write(&table, format!("frequency_hz,peak_flux_t,temperature_c,rise,fall\n{rows}100,0.1,25,,\n")).unwrap();
-    let tally = run(Source::Points(&table), directory.path()).unwrap();
+    let tally = run(Rows::Points(&table), directory.path()).unwrap();
     assert_eq!((tally.rows, tally.refusals[0].first.as_str()), (601, "line 602"));
     let (model, shape) = (store::built_in("N87").unwrap(), Shape::from_ramps(0.1, Some((0.3, 0.7))));
     let last = predict_row(&model, &shape, OperatingPoint::new(159_900.0, 25.0), Options::default(), &mut []);

@@ -1,6 +1,6 @@
 //! Captures in delimited text: simulator exports, scope CSVs and bare periods.
 
-use cahr_io::table::{Cell, Row, Table};
+use cahr_io::table::{Cell, Table, TextRow};
 use cahr_io::{Error, Result};
 
 use super::columns::{self, Choice};
@@ -25,7 +25,7 @@ pub(super) fn read(mut table: Table, column: Option<&str>, quantity: Quantity) -
     let choice = columns::choose(&layout.signals, column, quantity).map_err(|cause| Error::in_file(&path, cause))?;
     table.start_at(layout.first_line);
 
-    let parse = |run: &mut Vec<Sample>, row: Row| {
+    let parse = |run: &mut Vec<Sample>, row: TextRow| {
         match read_row(&row, &layout, choice) {
             Ok(sample) => run.push(sample),
             Err(_) if layout::is_ruler(&row) || layout.header.as_ref().is_some_and(|text| *text == row.text()) => {}
@@ -56,7 +56,7 @@ pub(super) fn read(mut table: Table, column: Option<&str>, quantity: Quantity) -
     }
 }
 
-fn read_row(row: &Row, layout: &Layout, choice: Choice) -> std::result::Result<Sample, String> {
+fn read_row(row: &TextRow, layout: &Layout, choice: Choice) -> std::result::Result<Sample, String> {
     let time = layout.time_of(choice.plus);
     let other_time = choice.minus.and_then(|minus| layout.time_of(minus));
     let wanted = [Some(choice.plus), choice.minus, time, other_time];

@@ -1,6 +1,6 @@
 //! Reads the top of a delimited capture: which columns hold numbers, what they are called, and where time comes from.
 
-use cahr_io::table::{Row, Table};
+use cahr_io::table::{Table, TextRow};
 use cahr_io::{Error, Result, excerpt};
 
 use super::columns::Column;
@@ -32,8 +32,8 @@ pub(super) struct Layout {
 impl Layout {
     pub(super) fn find(table: &Table, wanted: Quantity) -> Result<Self> {
         let first = table.first_row()?;
-        let mut preamble: Vec<Row> = table.preamble().collect();
-        let body: Vec<Row> = table.head().skip(preamble.len()).collect();
+        let mut preamble: Vec<TextRow> = table.preamble().collect();
+        let body: Vec<TextRow> = table.head().skip(preamble.len()).collect();
         let sample = Sample::new(&body);
         let filled: Vec<usize> = (0..sample.columns.len()).filter(|&index| sample.is_filled(index)).collect();
         let (Some(&leftmost), Some(&rightmost @ ..MAX_COLUMNS)) = (filled.first(), filled.last()) else {
@@ -44,7 +44,7 @@ impl Layout {
 
         // Tektronix puts its settings to the left of the first samples.
         let mut first_line = first.line;
-        let holds_data = |row: &mut Row| {
+        let holds_data = |row: &mut TextRow| {
             let numbers = numbers(row);
             filled.iter().all(|&index| numbers.get(index).is_some_and(Option::is_some))
         };
@@ -109,7 +109,7 @@ impl Layout {
     }
 }
 
-fn numbers(row: &Row) -> Vec<Option<f64>> {
+fn numbers(row: &TextRow) -> Vec<Option<f64>> {
     row.cells().take(MAX_COLUMNS + 1).map(|cell| cell.number().ok()).collect()
 }
 
@@ -125,9 +125,9 @@ struct Sample {
 }
 
 impl Sample {
-    fn new(body: &[Row]) -> Self {
+    fn new(body: &[TextRow]) -> Self {
         let rows = &body[..body.len().min(SAMPLE_ROWS)];
-        let usual = |measure: fn(&Row) -> usize| {
+        let usual = |measure: fn(&TextRow) -> usize| {
             let mut counts: Vec<usize> = rows.iter().map(measure).collect();
             counts.sort_unstable();
             counts.get(counts.len() / 2).copied().unwrap_or(0)
@@ -162,13 +162,13 @@ impl Sample {
 /// The names of the columns, and the row of units that scopes put below them.
 #[derive(Default)]
 struct Header<'a> {
-    row: Option<Row<'a>>,
+    row: Option<TextRow<'a>>,
     names: Vec<String>,
     units: Vec<String>,
 }
 
 impl<'a> Header<'a> {
-    fn find(preamble: &[Row<'a>], filled: &[usize], cells: usize) -> Self {
+    fn find(preamble: &[TextRow<'a>], filled: &[usize], cells: usize) -> Self {
         let mut header = Self::default();
         let needed = filled.last().map_or(0, |index| index + 1);
         for row in preamble.iter().rev().filter(|row| !is_ruler(row) && !is_step(row)).take(2) {
@@ -201,7 +201,7 @@ impl<'a> Header<'a> {
 }
 
 /// The row's names, without a comment mark, and with a unit that a blank split off joined again.
-fn headings(row: &Row, needed: usize) -> Vec<String> {
+fn headings(row: &TextRow, needed: usize) -> Vec<String> {
     let by_blanks = row.is_split_at_blanks() || needed > 1 && row.cells().count() == 1;
     // ngspice prints blanks between its names, but tabs between its numbers.
     let names = if by_blanks { row.split_at_blanks().names() } else { row.names() };
@@ -225,23 +225,23 @@ fn headings(row: &Row, needed: usize) -> Vec<String> {
 }
 
 /// A line of dashes, as ngspice prints under its header.
-pub(super) fn is_ruler(row: &Row) -> bool {
+pub(super) fn is_ruler(row: &TextRow) -> bool {
     row.text().trim().bytes().all(|byte| byte == b'-')
 }
 
 /// The line with which LTspice starts each run of a `.step`.
-pub(super) fn is_step(row: &Row) -> bool {
+pub(super) fn is_step(row: &TextRow) -> bool {
     row.text().starts_with("Step Information")
 }
 
 /// The interval stands after its name and `=`, in the next cell, or in the cell below.
-fn interval_s(preamble: &[Row]) -> Option<f64> {
+fn interval_s(preamble: &[TextRow]) -> Option<f64> {
     preamble.iter().enumerate().find_map(|(above, row)| {
         row.cells().enumerate().find_map(|(index, cell)| {
             let text = cell.text().to_lowercase().replace([' ', ':'], "");
             let (name, value) = text.split_once('=').unwrap_or((&text, ""));
             INTERVAL_NAMES.contains(&name).then_some(())?;
-            let at = |row: &Row, index| row.cells().nth(index)?.number().ok();
+            let at = |row: &TextRow, index| row.cells().nth(index)?.number().ok();
             let value = value.trim_end_matches('s').parse().ok().or_else(|| at(row, index + 1));
             value.or_else(|| at(preamble.get(above + 1).filter(|_| name == "increment")?, index)).filter(|&s| s > 0.0)
         })
