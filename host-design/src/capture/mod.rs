@@ -5,10 +5,10 @@
 mod bare;
 mod build;
 mod cut;
-mod read;
+pub(crate) mod read;
 mod report;
 mod score;
-mod signal;
+pub(crate) mod signal;
 mod trace;
 
 use std::fmt;
@@ -16,13 +16,12 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use read::Quantity;
+use read::{Channel, Quantity, Wanted};
 pub use report::Report;
 pub use score::{MAX_OUTSIDE_SHARE, Score};
+pub use signal::MAX_SAMPLES;
 use signal::Signal;
 
-/// The most samples in a record. Each takes 24 bytes while the record is cut.
-pub const MAX_SAMPLES: usize = 200_000_000;
 /// The most cycles that are kept. Of more, an evenly spread sample stands for all.
 pub const MAX_CYCLES: usize = 2048;
 
@@ -163,7 +162,8 @@ impl Capture {
     ) -> Result<Self, Error> {
         setup.check()?;
         let quantity = if setup.is_voltage() { Quantity::Voltage } else { Quantity::Flux };
-        let (signal, name) = read::read(path, reader, column, quantity).map_err(Error::File)?;
+        let [Channel { signal, name }] =
+            read::read(path, reader, [Wanted { column, quantity }], setup.step).map_err(Error::File)?;
         let mut capture =
             Self::new(signal, setup).map_err(|cause| Error::File(cahr_io::Error::in_file(path, cause)))?;
         capture.report.signal = Some(name);
@@ -173,15 +173,7 @@ impl Capture {
     /// Takes samples in SI units. Without times they are one evenly spaced period, and need a frequency.
     pub fn from_samples(time_s: Option<&[f64]>, values: &[f64], setup: &Setup) -> Result<Self, Error> {
         setup.check()?;
-        if let Some(time_s) = time_s.filter(|time_s| time_s.len() != values.len()) {
-            return Err(Error::Input(format!("there are {} times, but {} values", time_s.len(), values.len())));
-        }
-        let mut signal = Signal::default();
-        for (index, &value) in values.iter().enumerate() {
-            let pushed = signal.push(time_s.map(|time_s| time_s[index]), value);
-            pushed.map_err(|cause| Error::Input(format!("sample {index}: {cause}")))?;
-        }
-        Self::new(signal, setup).map_err(Error::Input)
+        Signal::from_samples(time_s, values).and_then(|signal| Self::new(signal, setup)).map_err(Error::Input)
     }
 
     /// The cycles, in order of time. There is at least one.

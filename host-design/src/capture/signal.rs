@@ -1,22 +1,49 @@
 //! One signal as it was recorded, before any period is known.
 
-use super::MAX_SAMPLES;
+/// The most samples that are read from one file. A longer one is refused before it has taken 1 GB.
+pub const MAX_SAMPLES: usize = 32_000_000;
 
 /// Far beyond any volt, tesla or second, and small enough that no sum of products overflows.
 const MAX_MAGNITUDE: f64 = 1e30;
 
+/// Fewer samples than this may be a drawing whose corners happen to lie near a grid.
+const MIN_RESPACED_SAMPLES: usize = 64;
+/// Steps that differ by less than this share are even as they are.
+const EVEN_STEPS: f64 = 0.01;
+/// A rounded time is within half its last digit of the true one; the rest is for the error of the fitted line.
+const ROUNDING_DIGITS: f64 = 0.6;
+/// The mean change between samples, as a share of the swing, above which they are corners rather than a sampling.
+const MAX_SAMPLED_CHANGE: f64 = 0.22;
+/// How many times are looked at to learn how many digits they were written with.
+const DIGIT_SAMPLES: usize = 500;
+
 /// Finite values, with times that never decrease or with no times at all.
 #[derive(Debug, Default)]
-pub(super) struct Signal {
+pub(crate) struct Signal {
     /// Empty for a bare period.
-    pub(super) time_s: Vec<f64>,
-    pub(super) values: Vec<f64>,
+    pub(crate) time_s: Vec<f64>,
+    pub(crate) values: Vec<f64>,
 }
 
 impl Signal {
+    /// Takes samples from memory.
+    pub(crate) fn from_samples(time_s: Option<&[f64]>, values: &[f64]) -> Result<Self, String> {
+        if let Some(time_s) = time_s.filter(|time_s| time_s.len() != values.len()) {
+            return Err(format!("there are {} times, but {} values", time_s.len(), values.len()));
+        }
+        let mut signal = Self::default();
+        for (index, &value) in values.iter().enumerate() {
+            signal
+                .push(time_s.map(|time_s| time_s[index]), value)
+                .map_err(|cause| format!("sample {index}: {cause}"))?;
+        }
+        signal.respace_rounded_times();
+        Ok(signal)
+    }
+
     /// Adds a sample, or says why it cannot follow the others.
     #[inline]
-    pub(super) fn push(&mut self, time_s: Option<f64>, value: f64) -> Result<(), String> {
+    pub(crate) fn push(&mut self, time_s: Option<f64>, value: f64) -> Result<(), String> {
         if let Some(bad) = [time_s.unwrap_or(0.0), value].into_iter().find(|x| x.is_nan() || x.abs() > MAX_MAGNITUDE) {
             return Err(format!("{bad:e} is not a usable number"));
         }
@@ -36,31 +63,93 @@ impl Signal {
         self.values.push(value);
         Ok(())
     }
+
+    /// Makes the steps even, if they are uneven only because the times were written with too few digits.
+    pub(crate) fn respace_rounded_times(&mut self) {
+        let (time_s, count) = (&self.time_s, self.time_s.len());
+        if count < MIN_RESPACED_SAMPLES {
+            return;
+        }
+        let mean_step_s = (time_s[count - 1] - time_s[0]) / (count - 1) as f64;
+        if time_s.windows(2).all(|pair| (pair[1] - pair[0] - mean_step_s).abs() <= EVEN_STEPS * mean_step_s) {
+            return;
+        }
+        let Some(line) = even_times(time_s) else { return };
+        let allowed_s = ROUNDING_DIGITS * resolution(time_s);
+        if time_s.iter().enumerate().all(|(index, time_s)| (time_s - line(index)).abs() <= allowed_s)
+            && self.is_sampled()
+        {
+            self.time_s.iter_mut().enumerate().for_each(|(index, time_s)| *time_s = line(index));
+        }
+    }
+
+    /// False for a list of corners, whose values jump from one sample to the next or where a time repeats.
+    fn is_sampled(&self) -> bool {
+        let most = MAX_SAMPLED_CHANGE * swing(&self.values);
+        let is_gentle = |only_repeats: bool| {
+            let steps = self.time_s.windows(2).zip(self.values.windows(2));
+            let changes = steps.filter(|(time_s, _)| !only_repeats || time_s[0] == time_s[1]);
+            changes.map(|(_, values)| most - (values[1] - values[0]).abs()).sum::<f64>() >= 0.0
+        };
+        is_gentle(false) && is_gentle(true)
+    }
+}
+
+/// The straight line through the places where the written time changes, at which rounding hides least.
+fn even_times(time_s: &[f64]) -> Option<impl Fn(usize) -> f64 + use<>> {
+    let changes = || {
+        let changes = time_s.windows(2).enumerate().filter(|(_, pair)| pair[1] > pair[0]);
+        changes.map(|(index, pair)| (index as f64 + 0.5, 0.5 * (pair[0] + pair[1]) - time_s[0]))
+    };
+    let (count, x, y) = changes().fold((0.0, 0.0, 0.0), |sums, (x, y)| (sums.0 + 1.0, sums.1 + x, sums.2 + y));
+    let (centre, centre_s) = (x / count, y / count);
+    let (xx, xy) =
+        changes().fold((0.0, 0.0), |(xx, xy), (x, y)| (xx + (x - centre).powi(2), xy + (x - centre) * (y - centre_s)));
+    let (step_s, at_centre_s) = (xy / xx, time_s[0] + centre_s);
+    step_s.is_normal().then_some(move |index: usize| at_centre_s + step_s * (index as f64 - centre))
+}
+
+/// The size of the last digit of the largest time, in decimal or in single precision, whichever is coarser.
+fn resolution(time_s: &[f64]) -> f64 {
+    /// More than any instrument that rounds its times writes.
+    const MAX_DIGITS: i32 = 11;
+    let decade = |time_s: f64| 10_f64.powf((time_s.abs() * (1.0 - 1e-12)).log10().floor());
+    let digits = |&time_s: &f64| {
+        let is_whole = |digits: &i32| {
+            let scaled = time_s / decade(time_s) * 10_f64.powi(digits - 1);
+            (scaled - scaled.round()).abs() < 1e-14 * scaled.abs()
+        };
+        (1..MAX_DIGITS).find(is_whole).unwrap_or(MAX_DIGITS)
+    };
+    let some = time_s.iter().step_by((time_s.len() / DIGIT_SAMPLES) | 1).filter(|time_s| **time_s != 0.0);
+    let largest_s = time_s[0].abs().max(time_s[time_s.len() - 1].abs());
+    let decimal_s = decade(largest_s) * 10_f64.powi(1 - some.map(digits).max().unwrap_or(MAX_DIGITS));
+    decimal_s.max(largest_s * f64::from(f32::EPSILON))
 }
 
 /// The least and the greatest value.
-pub(super) fn bounds(values: impl IntoIterator<Item = f64>) -> (f64, f64) {
+pub(crate) fn bounds(values: impl IntoIterator<Item = f64>) -> (f64, f64) {
     values.into_iter().fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), x| (low.min(x), high.max(x)))
 }
 
 /// The greatest value minus the least.
-pub(super) fn swing(values: &[f64]) -> f64 {
+pub(crate) fn swing(values: &[f64]) -> f64 {
     let (low, high) = bounds(values.iter().copied());
     high - low
 }
 
-pub(super) fn mean(values: &[f64]) -> f64 {
+pub(crate) fn mean(values: &[f64]) -> f64 {
     values.iter().sum::<f64>() / values.len() as f64
 }
 
-pub(super) fn median(values: impl IntoIterator<Item = f64>) -> Option<f64> {
+pub(crate) fn median(values: impl IntoIterator<Item = f64>) -> Option<f64> {
     let mut values: Vec<f64> = values.into_iter().collect();
     let middle = values.len() / 2;
     (!values.is_empty()).then(|| *values.select_nth_unstable_by(middle, f64::total_cmp).1)
 }
 
 /// Whether the last of one period's evenly spaced samples is the first again.
-pub(super) fn ends_on_its_start(values: &[f64], is_voltage: bool) -> bool {
+pub(crate) fn ends_on_its_start(values: &[f64], is_voltage: bool) -> bool {
     let [first, .., before, last] = *values else { return false };
     let mismatch = (last - first).abs();
     if mismatch < 0.05 * (last - before).abs() {
@@ -74,7 +163,7 @@ pub(super) fn ends_on_its_start(values: &[f64], is_voltage: bool) -> bool {
 /// The noise on evenly spaced samples.
 ///
 /// Third differences ignore slopes and gentle curves, and their median ignores edges. It is 3 σ for white noise.
-pub(super) fn noise_rms(values: &[f64]) -> f64 {
+pub(crate) fn noise_rms(values: &[f64]) -> f64 {
     let third = |x: &[f64]| (x[3] - 3.0 * x[2] + 3.0 * x[1] - x[0]).abs();
     median(values.windows(4).step_by((values.len() >> 16) | 1).map(third)).unwrap_or(0.0) / 3.0
 }

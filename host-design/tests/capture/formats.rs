@@ -1,3 +1,5 @@
+use std::f64::consts::TAU;
+
 use cahr_design::capture::Setup;
 
 use crate::{FLUX, SWING_V_S, VOLTS, assert_near, assert_refused, assert_steady, read};
@@ -10,6 +12,9 @@ fn samples() -> impl Iterator<Item = (usize, f64, f64)> {
 pub fn text(header: &str, row: impl Fn(usize, f64, f64) -> String) -> String {
     samples().fold(header.to_owned(), |text, (n, t, v)| text + &row(n, t, v) + "\n")
 }
+
+const YOKOGAWA: &str = "\"Header Size\",7,\n\"TraceName\",\"CH1\",\"CH3\",\n\"BlockSize\",680,680,\n\"VUnit\",\"A\",\"V\",\n\
+                        \"HResolution\",5.0E-08,5.0E-08,\n\"HUnit\",\"s\",\"s\",\n\"Time\",\"10:31:02.5\",\"10:31:02.5\",\n\n";
 
 /// Each layout with the column to ask for.
 pub fn exports() -> Vec<(&'static str, String, Option<&'static str>)> {
@@ -79,6 +84,47 @@ pub fn exports() -> Vec<(&'static str, String, Option<&'static str>)> {
             Some("CH1"),
         ),
         ("Rigol DHO", text("CH1V,CH2V,t0 =-2e-05, tInc = 5.0e-08,\n", |_, _, v| format!("0.5,{v:e},,")), Some("CH2V")),
+        (
+            "Rigol DHO with a current",
+            text("CH1A,CH2V,t0 =-2e-05, tInc = 5.0e-08,\n", |_, _, v| format!("{v:e},{v:e},,")),
+            None,
+        ),
+        (
+            "Rigol DHO with a channel that only rises",
+            text("CH1U,CH2V,t0 =-2e-05, tInc = 5.0e-08,\n", |n, _, v| format!("{},{v:e},,", n / 40)),
+            Some("Channel 2"),
+        ),
+        (
+            "Tektronix with units",
+            text("Horizontal Units,ms,\nVertical Units,A,mV\nLabel,,Vsec\nTIME,CH1,CH2\n", |_, t, v| {
+                format!("{},{v},{}", t * 1e3, v * 1e3)
+            }),
+            None,
+        ),
+        ("Tektronix label", text("Label,gate,Vsec\nTIME,CH1,CH2\n", |_, t, v| format!("{t:e},1,{v}")), Some("vsec")),
+        (
+            "Tektronix TDS by its source",
+            text("", |n, t, v| format!("{},,{t:.12},  {v:.5},", side.get(n).unwrap_or(&","))),
+            Some("ch 1"),
+        ),
+        ("Rohde & Schwarz", text("in s,C1 in A,C2 in mV\n", |_, t, v| format!("{t:E},{v},{}", v * 1e3)), Some("CH2")),
+        ("Rohde & Schwarz RTM", text("[s],CH1[V]\n", |_, t, v| format!("{t:E},{v}")), Some("C1")),
+        ("Yokogawa", text(YOKOGAWA, |_, _, v| format!(",1.0,{v:E},")), Some("CH3")),
+        ("Yokogawa with times", text(YOKOGAWA, |_, t, v| format!("{t:E},1.0,{v:E},")), None),
+        (
+            "Siglent",
+            text("Sample Interval,CH2:5e-8\nVertical Units,CH2:V\nSource,CH2\nSecond,Value\n", |_, t, v| {
+                format!("{t:e},{v}")
+            }),
+            Some("CH2"),
+        ),
+        (
+            "Xyce",
+            text("Index  TIME  V(A)\n", |n, t, v| format!("{n}   {t:e}   {v:e}")) + "End of Xyce(TM) Simulation\n",
+            None,
+        ),
+        ("rounded times", text("Time(s),CH1(V)\n", |_, t, v| format!("{:.4E},{v}", t - 0.025)), Some("1")),
+        ("single-precision times", text("t,v\n", |_, t, v| format!("{},{v}", f64::from((t + 1.5) as f32))), None),
         ("units row", text("Time,Channel A\n(ms),(mV)\n\n", |_, t, v| format!("{},{}", t * 1e3, v * 1e3)), None),
     ]
 }
@@ -138,7 +184,7 @@ fn each_raw_style_gives_the_waveform() {
     }
     let file = raw(false, "real", "Binary");
     assert_refused(read(&file[..file.len() - 9], Some("sw-x"), &VOLTS), "ends before");
-    assert_refused(read(file.repeat(2), Some("sw-x"), &VOLTS), "more than one transient");
+    assert_refused(read(file.repeat(2), Some("sw-x"), &VOLTS), "holds 2 runs");
     assert_refused(read(&operating_point[..], None, &VOLTS), "no transient");
     assert_refused(read(file.clone(), Some("i(l1)"), &VOLTS), "is a current");
     assert_refused(read(file, Some("v(sw)"), &VOLTS), "difference of the winding's two ends");
@@ -178,9 +224,122 @@ fn faults_are_named_with_their_line() {
         (with_row("1.5e-5,1"), Some("a"), "line 302: the row has 2 cells"),
         (with_row("1.5e-5,-40,5,1"), Some("a"), "line 302: the row has 4 cells"),
         (with_row("0,-40,1"), Some("a"), "line 302: time goes back"),
-        (with_row("Step Information: R=2"), Some("a"), "line 302: a second .step run"),
+        (with_row("1e-5,-40,1"), Some("a"), "line 302: time goes back from"),
+        (good.replace("a,b", "CH1,CH2"), Some("2"), "`2` does not name exactly one column"),
+        (format!("Horizontal Units,Hz\n{good}"), Some("a"), "spaced in `Hz`, not in time"),
     ] {
         assert_refused(read(text, column, &VOLTS), cause);
     }
     assert_refused(read(good.replace("a,b", "a [V],b [V]"), Some("a"), &FLUX), "is a voltage, not a flux density");
+}
+
+#[test]
+fn only_a_voltage_is_taken_as_volts() {
+    let with_heading =
+        |heading: &str| read(text(&format!("time,{heading}\n"), |_, t, v| format!("{t:e},{v}")), None, &VOLTS);
+    for (kind, headings) in [
+        (
+            "current",
+            &["I_L", "IL", "i", "Ipri", "I1", "i(t)", "-I(L1)", "l1#branch", "Am1", "CH2A", "C2 in A", "ch2_mA"][..],
+        ),
+        ("current", &["Strom", "Voltage source current", "x [Ampere]"]),
+        ("magnetic field", &["H (A/m)", "H", "H_core", "x / A/m", "CH1 [Oe]"]),
+        ("power", &["P (W)", "P", "Pout", "V(a)*I(L1)", "MATH1 (mW)", "Power"]),
+        ("flux density", &["B", "B (mT)", "flux", "B_field"]),
+    ] {
+        headings
+            .iter()
+            .for_each(|heading| assert_refused(with_heading(heading), &format!("is a {kind}, not a voltage")));
+    }
+    for heading in [
+        "in",
+        "input",
+        "IN1",
+        "pri",
+        "pin",
+        "HV",
+        "P1",
+        "b",
+        "hs",
+        "phase_a",
+        "tx_sec",
+        "v_s",
+        "I_sense (V)",
+        "Power stage voltage",
+    ] {
+        assert_steady(with_heading(heading).unwrap_or_else(|error| panic!("{error}")).report(), 1e5, SWING_V_S);
+    }
+}
+
+#[test]
+fn a_step_chooses_one_run() {
+    let run = |size: f64, header: &str| text(header, |_, t, v| format!("{t:e}\t{}", size * v));
+    let texts = run(1.0, "time\tV(sw,x)\nStep Information: a=1\n") + &run(2.0, "Step Information: a=2\n");
+    let points = |size: f64| samples().map(move |(_, t, v)| (t, size * v));
+    let stepped = ltspice("stepped", &points(1.0).chain(points(2.0)).collect::<Vec<_>>());
+    let plots = [1.0, 2.0].map(|size| ltspice("", &points(size).collect::<Vec<_>>())).concat();
+    for file in [texts.into_bytes(), stepped, plots] {
+        let step = |step| read(file.clone(), None, &Setup { step, ..VOLTS });
+        assert_steady(step(Some(1)).unwrap().report(), 1e5, SWING_V_S);
+        assert_steady(step(Some(2)).unwrap().report(), 1e5, 2.0 * SWING_V_S);
+        assert_refused(step(None), "choose one with --step, from 1 to 2");
+        assert_refused(step(Some(3)), "there is no step 3");
+        assert_refused(step(Some(0)), "there is no step 0");
+    }
+}
+
+/// A raw file of one node, with the header of LTspice IV.
+fn ltspice(flags: &str, points: &[(f64, f64)]) -> Vec<u8> {
+    let header = format!(
+        "Title: a\nFlags: real {flags}\nNo. Variables: 2\nNo. Points: {}\nCommand: LTspice\nVariables:\n\
+         0 time time\n1 V(a) voltage\nBinary:\n",
+        points.len()
+    );
+    let point = |&(t, v): &(f64, f64)| t.to_le_bytes().into_iter().chain((v as f32).to_le_bytes());
+    header.bytes().chain(points.iter().flat_map(point)).collect()
+}
+
+#[test]
+fn a_compressed_sine_keeps_its_crests() {
+    let point = |n: i32| {
+        let periods = f64::from(n) / 11.0 + if n % 2 == 1 { 0.015 } else { 0.0 };
+        (periods * if n % 2 == 1 { -1e-5 } else { 1e-5 }, 10.0 * (TAU * periods + 1.0).sin())
+    };
+    let capture = read(ltspice("", &(0..47).map(point).collect::<Vec<_>>()), None, &VOLTS).unwrap();
+    assert_near(capture.report().swing_v_s.unwrap(), 20.0 / (TAU * 1e5), 0.004);
+}
+
+#[test]
+fn other_simulators_raw_files_are_understood() {
+    let bare_names =
+        String::from_utf8(raw(false, "real", "Values")).unwrap().replace("v(sw)", "SW").replace("v(x)", "X");
+    assert_steady(read(bare_names, Some("V(sw,x)"), &VOLTS).unwrap().report(), 1e5, SWING_V_S);
+    // QSPICE writes the frequency as a real number, so its points are shorter than ngspice's.
+    let header = "Title: a\nPlotname: AC Analysis\nFlags: complex\nNo. Variables: 2\nNo. Points: 2\nVariables:\n\
+                  0 Frequency frequency\n1 V(a) voltage\nBinary:\n";
+    assert_refused(
+        read([header.as_bytes(), &[1; 48]].concat(), None, &VOLTS),
+        "no transient analysis, only `AC Analysis`",
+    );
+}
+
+#[test]
+fn an_empty_line_in_one_column_is_an_empty_cell() {
+    let at_100_khz = Setup { frequency_hz: Some(1e5), ..FLUX };
+    let column = |empty: usize, end: &str| {
+        let cell =
+            |n: usize| if n == empty { String::new() } else { (0.1 * (n as f64 / 64.0 * TAU).sin()).to_string() };
+        read((0..64).fold(format!("B{end}"), |text, n| text + &cell(n) + end), None, &at_100_khz)
+    };
+    assert_refused(column(0, "\n"), "line 2: the cell of B is empty");
+    assert_refused(column(20, "\n"), "line 22: the cell of B is empty");
+    assert_refused(column(20, "\n\n"), "line 43: the cell of B is empty");
+    assert_eq!(column(64, "\n\n").unwrap(), column(64, "\n").unwrap());
+}
+
+#[test]
+fn corners_on_a_grid_are_not_taken_for_rounded_times() {
+    let corners: String =
+        (0..100).map(|n| format!("{}e-6,{}\n", (n + 1) / 2, if n % 4 < 2 { 10 } else { -10 })).collect();
+    assert_near(read(format!("t,v\n{corners}"), None, &VOLTS).unwrap().report().swing_v_s.unwrap(), 1e-5, 1e-3);
 }

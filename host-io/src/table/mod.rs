@@ -24,6 +24,9 @@ pub use row::{Cell, TextRow};
 /// The longest line: room for a row of a million numbers.
 pub const MAX_LINE_BYTES: usize = 32 << 20;
 
+/// The most lines in a file, empty ones included, so that an endless stream of them ends.
+pub const MAX_LINES: u64 = 200_000_000;
+
 /// How much is read to find the layout. A preamble must end within it.
 const HEAD_BYTES: usize = 1 << 17;
 

@@ -4,14 +4,20 @@ use cahr_io::table::{Table, TextRow};
 use cahr_io::{Error, Result, excerpt};
 
 use super::columns::Column;
-use super::units::{self, Quantity};
+use super::header::Header;
+use super::settings;
+use super::units::{self, Unit};
 
 /// The rows of data that are looked at.
 const SAMPLE_ROWS: usize = 256;
 const MAX_COLUMNS: usize = 10_000;
 const TIME_NAMES: [&str; 9] = ["time", "t", "x-axis", "zeit", "temps", "tiempo", "tempo", "timestamp", "时间"];
-/// What Tektronix, Keysight and Rigol call the time between samples.
-const INTERVAL_NAMES: [&str; 5] = ["sampleinterval", "xinc", "xincrement", "tinc", "increment"];
+/// Time may fall back once in this many steps, and still be known for time.
+const STEPS_FOR_EACH_FALL: usize = 50;
+/// The rows of samples beside which a setting may stand.
+const SETTING_ROWS: usize = 32;
+/// A column is the time that the settings describe if its steps are within this factor of their interval.
+const INTERVAL_FACTOR: f64 = 2.0;
 
 pub(super) struct Layout {
     /// Every column that is neither time nor a count of the rows.
@@ -27,10 +33,13 @@ pub(super) struct Layout {
     /// The line of names, which ngspice repeats on every page.
     pub(super) header: Option<String>,
     pub(super) first_line: u64,
+    /// In a file of one column, where an empty line is an empty cell: the line from which the samples must follow one
+    /// another, and the lines from each to the next.
+    pub(super) unbroken: Option<(u64, u64)>,
 }
 
 impl Layout {
-    pub(super) fn find(table: &Table, wanted: Quantity) -> Result<Self> {
+    pub(super) fn find(table: &Table) -> Result<Self> {
         let first = table.first_row()?;
         let mut preamble: Vec<TextRow> = table.preamble().collect();
         let body: Vec<TextRow> = table.head().skip(preamble.len()).collect();
@@ -40,7 +49,10 @@ impl Layout {
             let cause = format!("expected from 1 to {MAX_COLUMNS} columns of numbers, or one period in a single row");
             return Err(Error::at_line(table.path(), first.line, cause));
         };
-        let interval_s = interval_s(&preamble);
+        let beside = if leftmost > 1 { SETTING_ROWS } else { 0 };
+        let setting_rows: Vec<TextRow> = table.head().take(preamble.len() + beside).collect();
+        let time_unit = time_unit(&setting_rows).map_err(|cause| Error::in_file(table.path(), cause))?;
+        let interval_s = settings::interval(&setting_rows).map(|step| step * time_unit.map_or(1.0, |unit| unit.size));
 
         // Tektronix puts its settings to the left of the first samples.
         let mut first_line = first.line;
@@ -55,35 +67,25 @@ impl Layout {
         }
 
         let header = Header::find(&preamble, &filled, sample.cells);
-        let (mut signals, mut times) = (Vec::new(), Vec::new());
-        for &index in &filled {
-            let name = header.names.get(index).cloned().unwrap_or_default();
-            let below = header.units.get(index).and_then(|text| units::parse(text));
-            let (stem, unit_text) = units::split(&name);
-            let first_word = stem.split([' ', '_']).next().unwrap_or_default().to_lowercase();
-            let time_unit = below.or(units::of_heading(&name, Quantity::Time)).filter(|unit| unit.0 == Quantity::Time);
-            let unit = below.or(units::of_heading(&name, wanted));
-            let is_time = unit.is_some_and(|unit| unit.0 == Quantity::Time)
-                || TIME_NAMES.contains(&&*first_word) && sample.rises(index);
-            if is_time && let (None, Some(text)) = (time_unit, unit_text) {
-                let cause = format!("{} is not a unit of time; use s, ms, us, ns or ps", excerpt(text));
-                return Err(Error::at_line(table.path(), header.row.unwrap_or(first).line, cause));
-            }
-            if is_time {
-                times.push(Column { index, name, unit: time_unit });
-            } else if index != leftmost || filled.len() == 1 || !sample.counts(index) {
-                signals.push(Column { index, name, unit });
-            }
-        }
+        let (mut signals, mut times) = sort_columns(&header, &filled, &sample)
+            .map_err(|cause| Error::at_line(table.path(), header.row.unwrap_or(first).line, cause))?;
 
         // With no column called time, it is the first if that rises, and so is each copy of it.
-        let unnamed_time = signals.first().filter(|column| column.unit.is_none() && sample.rises(column.index));
-        if let Some(index) = unnamed_time.map(|column| column.index).filter(|_| times.is_empty() && signals.len() > 1) {
+        let is_time = |column: &&Column| {
+            let fits = |interval_s: f64| {
+                let ratio = sample.mean_step(column.index) * time_unit.map_or(1.0, |unit| unit.size) / interval_s;
+                (1.0 / INTERVAL_FACTOR..INTERVAL_FACTOR).contains(&ratio)
+            };
+            let is_unmarked = column.unit.is_none() && units::channel(&column.name).is_none();
+            is_unmarked && sample.rises(column.index) && interval_s.is_none_or(fits)
+        };
+        let unnamed_time = signals.first().filter(is_time).map(|column| column.index);
+        if let Some(index) = unnamed_time.filter(|_| times.is_empty() && signals.len() > 1) {
             (times, signals) = signals.into_iter().partition(|c| sample.columns[c.index] == sample.columns[index]);
-            for column in &mut times {
-                column.unit = units::of_heading(&column.name, Quantity::Time);
-            }
+            times.iter_mut().for_each(|column| column.unit = units::of_time(&column.name));
         }
+        times.iter_mut().for_each(|column| column.unit = column.unit.or(time_unit));
+        describe(&mut signals, &setting_rows);
         if signals.is_empty() {
             let cause = first.cells().find_map(|cell| cell.number().err());
             return Err(Error::at_line(
@@ -92,7 +94,11 @@ impl Layout {
                 cause.unwrap_or("there is no column but time".into()),
             ));
         }
+        let spacing = body.windows(2).map(|pair| pair[1].line - pair[0].line).min().unwrap_or(1);
+        let under_header = header.row.or(preamble.last().copied().filter(|_| !header.units.is_empty()));
+        let start = under_header.and(preamble.last()).map_or(first_line, |row| row.line + spacing).min(first_line);
         Ok(Self {
+            unbroken: (times.is_empty() && filled.len() == 1).then_some((start, spacing)),
             signals,
             times,
             interval_s,
@@ -106,6 +112,66 @@ impl Layout {
     /// The time that belongs to a signal: the nearest on its left, or else the first.
     pub(super) fn time_of(&self, signal: &Column) -> Option<&Column> {
         self.times.iter().rfind(|time| time.index < signal.index).or(self.times.first())
+    }
+}
+
+/// The unit of time that the settings state. Any other unit there marks a spectrum or the like.
+fn time_unit(setting_rows: &[TextRow]) -> std::result::Result<Option<Unit>, String> {
+    let stated = settings::texts(setting_rows, settings::TIME_UNITS);
+    match stated.first().and_then(|(_, text)| Some((text, units::parse(text)?))) {
+        Some((text, unit)) if !unit.is_time() => {
+            Err(format!("the samples are spaced in {}, not in time", excerpt(text)))
+        }
+        found => Ok(found.map(|found| found.1)),
+    }
+}
+
+/// The signals, and the columns whose heading says that they are time.
+fn sort_columns(
+    header: &Header,
+    filled: &[usize],
+    sample: &Sample,
+) -> std::result::Result<(Vec<Column>, Vec<Column>), String> {
+    let (mut signals, mut times) = (Vec::new(), Vec::new());
+    let has_a = header.names.iter().any(|name| name.eq_ignore_ascii_case("a"));
+    for &index in filled {
+        let name = header.names.get(index).cloned().unwrap_or_default();
+        let below = header.units.get(index).and_then(|text| units::parse(text));
+        let (stem, unit_text) = units::split(&name);
+        let first_word = stem.split([' ', '_']).next().unwrap_or_default().to_lowercase();
+        // Beside a channel A, B is a channel and not a flux density.
+        let unit = below.or(units::of_heading(&name).filter(|_| !(has_a && name == "B")));
+        // Rounded time stamps can stand still for many rows, but so can a temperature called T.
+        let is_named_time = TIME_NAMES.contains(&&*first_word)
+            && if first_word == "t" { sample.rises(index) } else { sample.seldom_falls(index) };
+        let is_count = index == filled[0] && filled.len() > 1 && (first_word == "index" || sample.counts(index));
+        if is_named_time || unit.is_some_and(|unit| unit.is_time()) {
+            let unit = below.or(units::of_time(&name)).filter(Unit::is_time);
+            if let (None, Some(text)) = (unit, unit_text) {
+                return Err(format!("{} is not a unit of time; use s, ms, us, ns or ps", excerpt(text)));
+            }
+            times.push(Column::new(index, name, unit));
+        } else if !is_count {
+            signals.push(Column::new(index, name, unit));
+        }
+    }
+    Ok((signals, times))
+}
+
+/// Adds the names, labels and units that the settings give.
+fn describe(signals: &mut [Column], setting_rows: &[TextRow]) {
+    let places: Vec<usize> = signals.iter().map(|column| column.index).collect();
+    let [names, labels, stated] = [settings::NAMES, settings::LABELS, settings::UNITS]
+        .map(|keys| settings::for_columns(setting_rows, keys, &places));
+    for (((column, name), label), stated) in signals.iter_mut().zip(names).zip(labels).zip(stated) {
+        // A heading such as `Volt` or `Value` does not tell one channel from another.
+        let is_nameless = matches!(&*column.name, "" | "Value") || units::parse(&column.name).is_some();
+        if let Some(name) = name.filter(|_| is_nameless) {
+            column.name = name;
+        }
+        column.label = label;
+        let stated = stated.as_deref().and_then(units::parse);
+        column.unit = column.unit.filter(|unit| unit.is_stated).or(stated).or(column.unit);
     }
 }
 
@@ -148,102 +214,27 @@ impl Sample {
     }
 
     /// A few steps back pass here, to be reported with their line when the rows are read.
+    fn seldom_falls(&self, index: usize) -> bool {
+        self.steps(index, f64::lt) <= 1 + self.steps(index, f64::gt) / STEPS_FOR_EACH_FALL
+    }
+
+    /// A quiet channel that steps up once or twice does not rise.
     fn rises(&self, index: usize) -> bool {
-        let steps = || self.columns[index].windows(2);
-        let ups = steps().filter(|pair| pair[1] > pair[0]).count();
-        ups > 0 && steps().filter(|pair| pair[1] < pair[0]).count() <= 1 + ups / 50
+        let ups = self.steps(index, f64::gt);
+        (ups > 2 || ups > 0 && 3 * ups >= self.columns[index].len() - 1) && self.seldom_falls(index)
+    }
+
+    /// How many numbers compare so with the one before.
+    fn steps(&self, index: usize, compare: fn(&f64, &f64) -> bool) -> usize {
+        self.columns[index].windows(2).filter(|pair| compare(&pair[1], &pair[0])).count()
+    }
+
+    fn mean_step(&self, index: usize) -> f64 {
+        let column = &self.columns[index];
+        (column[column.len() - 1] - column[0]) / (column.len() - 1) as f64
     }
 
     fn counts(&self, index: usize) -> bool {
         self.columns[index].windows(2).all(|pair| pair[1] == pair[0] + 1.0 && pair[0].fract() == 0.0)
     }
-}
-
-/// The names of the columns, and the row of units that scopes put below them.
-#[derive(Default)]
-struct Header<'a> {
-    row: Option<TextRow<'a>>,
-    names: Vec<String>,
-    units: Vec<String>,
-}
-
-impl<'a> Header<'a> {
-    fn find(preamble: &[TextRow<'a>], filled: &[usize], cells: usize) -> Self {
-        let mut header = Self::default();
-        let needed = filled.last().map_or(0, |index| index + 1);
-        for row in preamble.iter().rev().filter(|row| !is_ruler(row) && !is_step(row)).take(2) {
-            let names = headings(row, needed);
-            if names.len() < needed {
-                continue;
-            }
-            let is_unit = |text: &str| matches!(text, "" | "-" | "Sequence") || units::parse(text).is_some();
-            let is_second = |text: &str| units::parse(text).is_some_and(|unit| unit.0 == Quantity::Time);
-            // `t,V` are names, although both could be units.
-            let is_names = names[filled[0]].eq_ignore_ascii_case("t");
-            if header.units.is_empty()
-                && !is_names
-                && (is_second(&names[filled[0]]) || filled.iter().all(|&index| is_unit(&names[index])))
-            {
-                header.units.clone_from(&names);
-                header.names = names;
-                continue;
-            }
-            // More names than cells would put each name over the wrong column.
-            let is_setting =
-                |name: &String| name.is_empty() || name == "Start" || name == "Increment" || name.contains('=');
-            if names.iter().skip(cells).all(is_setting) {
-                (header.row, header.names) = (Some(*row), names);
-            }
-            break;
-        }
-        header
-    }
-}
-
-/// The row's names, without a comment mark, and with a unit that a blank split off joined again.
-fn headings(row: &TextRow, needed: usize) -> Vec<String> {
-    let by_blanks = row.is_split_at_blanks() || needed > 1 && row.cells().count() == 1;
-    // ngspice prints blanks between its names, but tabs between its numbers.
-    let names = if by_blanks { row.split_at_blanks().names() } else { row.names() };
-    let mut headings: Vec<String> = Vec::new();
-    for name in names {
-        match headings.last_mut() {
-            None if by_blanks && matches!(&*name, "#" | "%") => {}
-            None => headings.push(name.trim_start_matches(['#', '%', ' ']).to_owned()),
-            Some(last)
-                if by_blanks
-                    && !last.starts_with(['[', '('])
-                    && (name.starts_with(['[', '(', '/']) || last.ends_with('/')) =>
-            {
-                last.push(' ');
-                last.push_str(&name);
-            }
-            Some(_) => headings.push(name),
-        }
-    }
-    headings
-}
-
-/// A line of dashes, as ngspice prints under its header.
-pub(super) fn is_ruler(row: &TextRow) -> bool {
-    row.text().trim().bytes().all(|byte| byte == b'-')
-}
-
-/// The line with which LTspice starts each run of a `.step`.
-pub(super) fn is_step(row: &TextRow) -> bool {
-    row.text().starts_with("Step Information")
-}
-
-/// The interval stands after its name and `=`, in the next cell, or in the cell below.
-fn interval_s(preamble: &[TextRow]) -> Option<f64> {
-    preamble.iter().enumerate().find_map(|(above, row)| {
-        row.cells().enumerate().find_map(|(index, cell)| {
-            let text = cell.text().to_lowercase().replace([' ', ':'], "");
-            let (name, value) = text.split_once('=').unwrap_or((&text, ""));
-            INTERVAL_NAMES.contains(&name).then_some(())?;
-            let at = |row: &TextRow, index| row.cells().nth(index)?.number().ok();
-            let value = value.trim_end_matches('s').parse().ok().or_else(|| at(row, index + 1));
-            value.or_else(|| at(preamble.get(above + 1).filter(|_| name == "increment")?, index)).filter(|&s| s > 0.0)
-        })
-    })
 }

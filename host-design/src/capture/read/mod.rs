@@ -1,9 +1,13 @@
-//! From a file to one signal.
+//! From a file to the signals that are asked of it.
 
 mod columns;
+mod compression;
 mod delimited;
+mod header;
 mod layout;
+mod settings;
 mod spice_raw;
+mod track;
 mod units;
 
 use std::io::{Cursor, Read};
@@ -12,22 +16,30 @@ use std::path::Path;
 use cahr_io::table::Table;
 use cahr_io::{Error, Result};
 
-use super::signal::Signal;
-pub(super) use units::Quantity;
+pub(crate) use columns::Wanted;
+pub(crate) use track::Channel;
+pub(crate) use units::Quantity;
 
-/// Reads the chosen signal in SI units, and returns it with its name. The content tells the format.
-pub(super) fn read(
+/// Enough to hold the header of a raw file up to its count of variables.
+const START_BYTES: u64 = 4096;
+
+/// Reads the wanted signals in one pass, in SI units. The content tells the format.
+///
+/// `step` chooses one run of a stepped simulation, counted from 1.
+pub(crate) fn read<const N: usize>(
     path: &Path,
     mut reader: impl Read + Send + 'static,
-    column: Option<&str>,
-    quantity: Quantity,
-) -> Result<(Signal, String)> {
+    wanted: [Wanted; N],
+    step: Option<usize>,
+) -> Result<[Channel; N]> {
     let mut start = Vec::new();
-    reader.by_ref().take(4096).read_to_end(&mut start).map_err(|error| Error::io(path, &error))?;
+    reader.by_ref().take(START_BYTES).read_to_end(&mut start).map_err(|error| Error::io(path, &error))?;
     let encoding = spice_raw::recognise(&start);
     let reader = Cursor::new(start).chain(reader);
-    match encoding {
-        Some(encoding) => spice_raw::read(path, reader, encoding, column, quantity),
-        None => delimited::read(Table::from_reader(path, reader)?, column, quantity),
-    }
+    let tracks = match encoding {
+        Some(encoding) => spice_raw::read(path, reader, encoding, wanted, step)?,
+        None => delimited::read(Table::from_reader(path, reader)?, wanted, step)?,
+    };
+    tracks.iter().try_for_each(|track| track.check_runs(path))?;
+    Ok(tracks.map(track::Track::finish))
 }
