@@ -1,19 +1,25 @@
 //! Folders in the layout of the MagNet database: one file a quantity, one measurement a row.
 
 use std::fs;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use crate::table::{Table, TextRow};
-use crate::{Error, Result};
+use crate::{Error, Result, atomic, csv};
 
-/// The most numbers of one file that are held in memory at once (4 GiB): a million rows of 1024 samples.
-pub const MAX_VALUES: usize = 1 << 30;
+/// The most rows in a folder that is read with its losses, and so is held whole. MagNet's largest has about 143 000.
+pub const MAX_MEASURED_ROWS: usize = 250_000;
+/// The most numbers in each of its files: that many rows of 1024 samples.
+pub const MAX_VALUES: usize = 1024 * MAX_MEASURED_ROWS;
+/// How far a file that is longer than the others is counted, for the message.
+const MAX_COUNTED_VALUES: usize = 1 << 26;
 
 /// The published names of each file. Letter case and a unit in brackets are not part of the match.
 const FLUX: &[&str] = &["B_Field.csv", "B_waveform[T].csv"];
 const FIELD: &[&str] = &["H_Field.csv", "H_waveform[Am-1].csv"];
 const FREQUENCY: &[&str] = &["Frequency.csv", "Frequency[Hz].csv"];
 const TEMPERATURE: &[&str] = &["Temperature.csv", "Temperature[C].csv"];
+const BIAS: &[&str] = &["H_Bias.csv", "Hdc[Am-1].csv", "DC_Bias[Am-1].csv"];
 const LOSS: &[&str] = &["Volumetric_Loss.csv", "Volumetric_losses[Wm-3].csv"];
 
 /// Rows of a MagNet folder. Every value is finite.
@@ -31,6 +37,8 @@ pub struct Measurements {
     pub frequency_hz: Vec<f32>,
     /// The temperature of each row.
     pub temperature_c: Vec<f32>,
+    /// The DC field of each row, which `field_a_per_m` leaves out.
+    pub bias_a_per_m: Option<Vec<f32>>,
     /// The measured loss of each row.
     pub loss_w_per_m3: Option<Vec<f32>>,
 }
@@ -61,7 +69,7 @@ impl Measurements {
 /// Which of the optional files to read, if the folder has them.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Contents {
-    /// B, frequency and temperature alone: what a prediction needs.
+    /// B, frequency, temperature and bias alone: what a prediction needs.
     Inputs,
     /// The loss as well, but not H.
     WithLoss,
@@ -74,12 +82,40 @@ pub fn read(folder: impl AsRef<Path>) -> Result<Measurements> {
     Reader::open(folder, Contents::All)?.read_rest()
 }
 
+/// Writes `rows` as a folder, which is made if it is not there. The old files stay until all the new ones are written.
+pub fn write(folder: &Path, rows: &Measurements) -> Result<()> {
+    let contents = [
+        (FLUX, Some(&rows.flux_t), rows.samples_per_row),
+        (FIELD, rows.field_a_per_m.as_ref(), rows.field_samples_per_row),
+        (FREQUENCY, Some(&rows.frequency_hz), 1),
+        (TEMPERATURE, Some(&rows.temperature_c), 1),
+        (BIAS, rows.bias_a_per_m.as_ref(), 1),
+        (LOSS, rows.loss_w_per_m3.as_ref(), 1),
+    ];
+    fs::create_dir_all(folder).map_err(|error| Error::io(folder, &error))?;
+    let is_replaced =
+        |file: &PathBuf| contents.iter().any(|(names, values, _)| values.is_some() && file.ends_with(names[0]));
+    if let Some(other) = files(folder)?.into_iter().find(|file| !is_replaced(file)) {
+        return Err(Error::in_file(&other, "this belongs to other measurements; write to another folder"));
+    }
+    let mut writers = Vec::new();
+    for (names, values, width) in contents {
+        let (path, Some(values)) = (folder.join(names[0]), values) else { continue };
+        let mut writer = atomic::Writer::create(&path)?;
+        let written = values.chunks(width.max(1)).try_for_each(|row| writer.write_all(&csv::lines(row, width)));
+        written.and_then(|()| writer.flush()).map_err(|error| Error::io(&path, &error))?;
+        writers.push(writer);
+    }
+    writers.into_iter().try_for_each(atomic::Writer::commit)
+}
+
 /// Reads a folder a chunk of rows at a time, in memory that does not grow with the folder.
 pub struct Reader {
     flux: Matrix,
     field: Option<Matrix>,
     frequency: Matrix,
     temperature: Matrix,
+    bias: Option<Matrix>,
     loss: Option<Matrix>,
 }
 
@@ -93,13 +129,31 @@ impl Reader {
             find(&files, names)?.ok_or_else(missing)
         };
         let optional = |names, wanted| if wanted { find(&files, names) } else { Ok(None) };
-        Ok(Self {
+        let mut reader = Self {
             flux: Matrix::waveforms(required(FLUX)?)?,
             field: optional(FIELD, contents == Contents::All)?.map(Matrix::waveforms).transpose()?,
             frequency: Matrix::column(required(FREQUENCY)?)?,
             temperature: Matrix::column(required(TEMPERATURE)?)?,
+            bias: optional(BIAS, true)?.map(Matrix::column).transpose()?,
             loss: optional(LOSS, contents != Contents::Inputs)?.map(Matrix::column).transpose()?,
-        })
+        };
+        if contents != Contents::Inputs {
+            reader.check_size(folder)?;
+        }
+        Ok(reader)
+    }
+
+    /// Counts the rows in the smallest file, so that a huge folder is refused before it fills the memory.
+    fn check_size(&mut self, folder: &Path) -> Result<()> {
+        self.frequency.fill(MAX_MEASURED_ROWS + 1)?;
+        let rows = self.frequency.values.len();
+        let width = self.flux.width.max(self.field.as_ref().map_or(0, |field| field.width));
+        if rows > MAX_MEASURED_ROWS || rows.saturating_mul(width) > MAX_VALUES {
+            let cause =
+                format!("more than the limit of {MAX_MEASURED_ROWS} rows, or of {MAX_VALUES} numbers in a file");
+            return Err(Error::in_file(folder, cause));
+        }
+        Ok(())
     }
 
     /// Whether chunks will carry the measured loss.
@@ -111,7 +165,9 @@ impl Reader {
     ///
     /// Files of unequal length are found out only when the shortest ends, so commit no output before `None`.
     pub fn next_chunk(&mut self, max_rows: usize) -> Result<Option<Measurements>> {
-        let max_rows = max_rows.max(1);
+        // One row more than there are frequencies is enough to show a mismatch.
+        self.frequency.fill(max_rows.max(1))?;
+        let max_rows = max_rows.clamp(1, self.frequency.values.len() + 1);
         let flux_t = self.flux.take(max_rows)?;
         let mut beside_flux = |other: &mut Matrix| {
             let values = other.take(max_rows)?;
@@ -120,6 +176,7 @@ impl Reader {
         let chunk = Measurements {
             frequency_hz: beside_flux(&mut self.frequency)?,
             temperature_c: beside_flux(&mut self.temperature)?,
+            bias_a_per_m: self.bias.as_mut().map(&mut beside_flux).transpose()?,
             loss_w_per_m3: self.loss.as_mut().map(&mut beside_flux).transpose()?,
             field_a_per_m: self.field.as_mut().map(&mut beside_flux).transpose()?,
             field_samples_per_row: self.field.as_ref().map_or(0, |field| field.width),
@@ -139,7 +196,7 @@ impl Reader {
 pub fn files(folder: &Path) -> Result<Vec<PathBuf>> {
     let entries = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     let mut files: Vec<PathBuf> = entries.map_err(|error| Error::io(folder, &error))?;
-    files.retain(|file| [FLUX, FIELD, FREQUENCY, TEMPERATURE, LOSS].iter().any(|names| goes_by(file, names)));
+    files.retain(|file| [FLUX, FIELD, FREQUENCY, TEMPERATURE, BIAS, LOSS].iter().any(|names| goes_by(file, names)));
     files.sort();
     Ok(files)
 }
@@ -166,13 +223,13 @@ fn find<'a>(files: &'a [PathBuf], names: &[&str]) -> Result<Option<&'a Path>> {
 /// Counts both files to their ends, and points at the first row that has no partner.
 fn mismatch(other: &mut Matrix, flux: &mut Matrix) -> Result<Error> {
     let (short, long) = if other.rows_taken < flux.rows_taken { (other, flux) } else { (flux, other) };
-    while !long.take(1024)?.is_empty() {}
-    let cause = format!(
-        "the file ends after {} rows, but {} has {}",
-        short.rows_taken,
-        long.table.path().display(),
-        long.rows_taken
-    );
+    let most_rows = long.rows_taken + MAX_COUNTED_VALUES / long.width;
+    while long.rows_taken < most_rows && !long.take(1)?.is_empty() {
+        long.take(long.values.len() / long.width)?;
+    }
+    let more = if long.rows_taken < most_rows { "" } else { " or more" };
+    let (path, rows) = (long.table.path().display(), long.rows_taken);
+    let cause = format!("the file ends after {} rows, but {path} has {rows}{more}", short.rows_taken);
     Ok(Error::at_line(short.table.path(), short.last_line, cause))
 }
 
@@ -211,10 +268,10 @@ impl Matrix {
         Self { table, width, values: Vec::new(), rows_taken: 0, last_line: 0 }
     }
 
-    fn take(&mut self, max_rows: usize) -> Result<Vec<f32>> {
+    /// Parses until `rows` rows are waiting, or the file ends.
+    fn fill(&mut self, rows: usize) -> Result<()> {
         let width = self.width;
-        let wanted = max_rows.saturating_mul(width);
-        while self.values.len() < wanted {
+        while self.values.len() < rows.saturating_mul(width) {
             let runs = self.table.next_batch(|(values, line): &mut (Vec<f32>, u64), row| {
                 *line = row.line;
                 match row.append_f32(values)? {
@@ -234,12 +291,18 @@ impl Matrix {
                 return Err(Error::in_file(self.table.path(), format!("more numbers than the limit of {MAX_VALUES}")));
             }
         }
+        Ok(())
+    }
+
+    fn take(&mut self, max_rows: usize) -> Result<Vec<f32>> {
+        self.fill(max_rows)?;
+        let wanted = max_rows.saturating_mul(self.width);
         let taken = if wanted < self.values.len() {
             self.values.drain(..wanted).collect()
         } else {
             std::mem::take(&mut self.values)
         };
-        self.rows_taken += taken.len() / width;
+        self.rows_taken += taken.len() / self.width;
         Ok(taken)
     }
 }

@@ -4,7 +4,8 @@ use crate::{Error, Result};
 use cahr_core::waveform::resample;
 use cahr_core::{OperatingPoint, SAMPLES, Shape, Waveform};
 use cahr_io::magnet::{self, Contents, Measurements};
-use cahr_io::points::{self, PointRow};
+use cahr_io::points::{self, PointRow, Selection};
+use cahr_io::table::Table;
 use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
@@ -94,6 +95,11 @@ pub struct Dataset {
 impl Dataset {
     /// Reads MagNet folders and tables of operating points. Each must have losses.
     pub fn read(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Self> {
+        Self::read_selected(paths, &Selection::default())
+    }
+
+    /// [`read`](Self::read), less the columns and rows of tables that `selection` leaves out.
+    pub fn read_selected(paths: impl IntoIterator<Item = impl AsRef<Path>>, selection: &Selection) -> Result<Self> {
         const CHUNK_ROWS: usize = 2048;
         let mut dataset = Self::default();
         for path in paths {
@@ -105,7 +111,7 @@ impl Dataset {
                     dataset.push_measurements(&source, dataset.rows.len() - before, &chunk)?;
                 }
             } else {
-                dataset.push_points(&source, &points::read(path)?)?;
+                dataset.push_points(&source, &points::read_measured(Table::open(path)?, selection)?)?;
             }
         }
         Ok(dataset)
@@ -129,7 +135,8 @@ impl Dataset {
                 resample(measured, &mut field);
                 Arc::new(field)
             });
-            let point = OperatingPoint::new(measurements.frequency_hz[index], measurements.temperature_c[index]);
+            let point = OperatingPoint::new(measurements.frequency_hz[index], measurements.temperature_c[index])
+                .with_bias(measurements.bias_a_per_m.as_ref().map_or(0.0, |bias| bias[index]));
             self.push(Row { flux, field_a_per_m, point, loss_w_per_m3, place })?;
         }
         Ok(())

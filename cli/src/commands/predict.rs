@@ -81,7 +81,8 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
     let inputs = [arguments.model.model.as_ref(), case.file(), data.as_ref(), points.as_ref()].into_iter().flatten();
     output::require_distinct(inputs, &[&arguments.out, &arguments.field_out, &arguments.plot].map(Option::as_ref))?;
     let model = arguments.model.load()?;
-    match data.as_deref().map(Rows::Folder).or(points.as_deref().map(Rows::Points)) {
+    let selection = cahr_io::points::Selection::default();
+    match data.as_deref().map(Rows::Folder).or(points.as_deref().map(|table| Rows::Points(table, &selection))) {
         Some(source) => many_rows(arguments, &model, source, out),
         None => one_point(arguments, &model, out),
     }
@@ -186,10 +187,10 @@ fn many_rows(arguments: &Arguments, model: &OwnedModel, source: Rows, out: &mut 
     )?;
     let bias_a_per_m = arguments.case.bias_a_per_m().unwrap_or(0.0) as f32;
     let (loss_out, field_out) = (arguments.out.as_deref(), arguments.field_out.as_deref());
-    let job = Job { source, options: arguments.method.options(), bias_a_per_m, loss_out, field_out };
+    let job = Job { source, options: arguments.method.options(), bias_a_per_m, loss_out, field_out, table_out: None };
     let tally = predict_to_files(model, job)?;
 
-    let is_table = matches!(source, Rows::Points(_));
+    let is_table = matches!(source, Rows::Points(..));
     let (bias, own) =
         (Unit::AmperePerMetre.format(bias_a_per_m), if is_table { " where a row gives none" } else { "" });
     let extrapolated =

@@ -5,8 +5,14 @@ use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::MAX_LINE_BYTES;
+use super::quotes;
 use crate::{Error, Result};
+
+/// The longest line: room for a row of a million numbers.
+pub const MAX_LINE_BYTES: usize = 32 << 20;
+
+/// The most lines in a file, empty ones included, so that an endless stream of them ends.
+pub const MAX_LINES: u64 = 200_000_000;
 
 /// Small enough to stay in the cache between reading and parsing.
 const BLOCK_BYTES: usize = 1 << 18;
@@ -19,14 +25,22 @@ pub(super) struct Block {
 }
 
 impl Block {
-    /// Each line with its number.
+    /// Each row with the number of its first line. Only a quoted cell makes a row longer than a line.
     pub(super) fn lines(&self) -> impl Iterator<Item = (u64, &[u8])> {
+        let has_quotes = memchr::memchr(b'"', &self.bytes).is_some();
         let mut start = 0;
-        let lines = memchr::memchr_iter(b'\n', &self.bytes).map(move |end| {
+        let mut ends = (self.first_line..).zip(memchr::memchr_iter(b'\n', &self.bytes));
+        std::iter::from_fn(move || {
+            let (number, mut end) = ends.next()?;
+            if has_quotes {
+                let row_end = start + quotes::row_end(&self.bytes[start..], end - start);
+                while end < row_end {
+                    end = ends.next()?.1;
+                }
+            }
             let line = &self.bytes[std::mem::replace(&mut start, end + 1)..end];
-            line.strip_suffix(b"\r").unwrap_or(line)
-        });
-        (self.first_line..).zip(lines)
+            Some((number, line.strip_suffix(b"\r").unwrap_or(line)))
+        })
     }
 
     pub(super) fn append(&mut self, next: Self) {
@@ -73,7 +87,7 @@ impl Blocks {
             }
             end_lines_at_lone_cr(&mut bytes[searched..]);
             if let Some(end) = memchr::memrchr(b'\n', &bytes[searched..]) {
-                self.rest.extend(bytes.drain(searched + end + 1..));
+                self.rest.extend(bytes.drain(quotes::safe_end(&bytes, searched + end) + 1..));
                 break;
             }
             if bytes.len() > MAX_LINE_BYTES {
@@ -83,6 +97,9 @@ impl Blocks {
         }
         let first_line = self.next_line;
         self.next_line += memchr::memchr_iter(b'\n', &bytes).count() as u64;
+        if self.next_line > MAX_LINES {
+            return Err(Error::in_file(path, format!("more lines than the limit of {MAX_LINES}")));
+        }
         Ok(Some(Block { first_line, bytes }))
     }
 }

@@ -2,33 +2,36 @@
 //!
 //! Cells are split at commas, semicolons, tabs, bars or blanks, and may be quoted or have decimal commas. Text is
 //! UTF-8, or UTF-16 with a byte-order mark. Empty rows are passed over, and so is whatever stands above the numbers.
-//! The file is streamed, and parsed on all cores.
+//! The file is streamed, and parsed on all cores. With the feature `xlsx`, a workbook's sheet is read as the same text.
 
 mod blocks;
 mod dialect;
 mod number;
+mod quotes;
 mod row;
+#[cfg(feature = "xlsx")]
+mod workbook;
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{Cursor, Read};
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
 use crate::{Error, Result};
 use blocks::{Block, Blocks};
-use dialect::Dialect;
+pub use blocks::{MAX_LINE_BYTES, MAX_LINES};
 use number::Decimal;
+use row::Dialect;
 pub use row::{Cell, TextRow};
-
-/// The longest line: room for a row of a million numbers.
-pub const MAX_LINE_BYTES: usize = 32 << 20;
-
-/// The most lines in a file, empty ones included, so that an endless stream of them ends.
-pub const MAX_LINES: u64 = 200_000_000;
 
 /// How much is read to find the layout. A preamble must end within it.
 const HEAD_BYTES: usize = 1 << 17;
+
+/// A batch of long lines ends at this size, however many cores there are.
+const MAX_BATCH_BYTES: usize = 32 << 20;
+/// How every zip archive starts, and so every `.xlsx` workbook.
+const ZIP_START: &[u8] = b"PK\x03\x04";
 
 /// An open file of delimited numbers.
 pub struct Table {
@@ -47,7 +50,31 @@ impl Table {
     }
 
     /// Reads from any stream. `path` names it in errors.
-    pub fn from_reader(path: &Path, reader: impl Read + Send + 'static) -> Result<Self> {
+    pub fn from_reader(path: &Path, mut reader: impl Read + Send + 'static) -> Result<Self> {
+        let mut start = Vec::new();
+        reader.by_ref().take(ZIP_START.len() as u64).read_to_end(&mut start).map_err(|e| Error::io(path, &e))?;
+        let is_workbook = start == ZIP_START;
+        let reader = Cursor::new(start).chain(reader);
+        if is_workbook { Self::from_workbook(path, reader) } else { Self::from_text(path, reader, None) }
+    }
+
+    /// Reads a file's content from memory. `path` names it in errors.
+    pub fn from_bytes(path: &Path, bytes: impl Into<Vec<u8>>) -> Result<Self> {
+        Self::from_reader(path, Cursor::new(bytes.into()))
+    }
+
+    #[cfg(feature = "xlsx")]
+    fn from_workbook(path: &Path, reader: impl Read) -> Result<Self> {
+        let text = workbook::to_text(reader).map_err(|cause| Error::in_file(path, cause))?;
+        Self::from_text(path, Cursor::new(text), Some(Dialect { separator: b',', decimal: Decimal::Unknown }))
+    }
+
+    #[cfg(not(feature = "xlsx"))]
+    fn from_workbook(path: &Path, _: impl Read) -> Result<Self> {
+        Err(Error::in_file(path, "this build does not read workbooks; save the sheet as CSV"))
+    }
+
+    fn from_text(path: &Path, reader: impl Read + Send + 'static, dialect: Option<Dialect>) -> Result<Self> {
         let mut blocks = Blocks::new(reader);
         let mut head = Block::default();
         while head.bytes().len() < HEAD_BYTES
@@ -63,7 +90,7 @@ impl Table {
         if lines.is_empty() {
             return Err(Error::in_file(path, "the file is empty"));
         }
-        let dialect = Dialect::detect(&lines);
+        let dialect = dialect.unwrap_or_else(|| Dialect::detect(&lines, true));
         let first_data_line = find_data(&rows(&head, dialect).collect::<Vec<_>>());
         Ok(Self { path: path.to_owned(), blocks, head, dialect, first_data_line })
     }
@@ -94,6 +121,15 @@ impl Table {
         })
     }
 
+    /// If blanks were taken as the separator, takes the next likeliest instead, and says so.
+    pub(crate) fn rule_out_blanks(&mut self) -> bool {
+        let was_blanks = self.dialect.separator == b' ';
+        if was_blanks {
+            self.dialect = Dialect::detect(&self.head().map(|row| row.bytes).collect::<Vec<_>>(), false);
+        }
+        was_blanks
+    }
+
     /// Makes the data start at `line`, for a caller that knows the header by its names.
     pub fn start_at(&mut self, line: u64) {
         self.first_data_line = Some(line);
@@ -105,11 +141,12 @@ impl Table {
         &mut self,
         parse: impl Fn(&mut T, TextRow) -> std::result::Result<(), String> + Sync,
     ) -> Result<Vec<T>> {
-        let mut batch = Vec::new();
+        let mut batch: Vec<Block> = Vec::new();
         if !self.head.bytes().is_empty() {
             batch.push(std::mem::take(&mut self.head));
         }
         while (batch.len() < 2 || batch.len() < 4 * rayon::current_num_threads())
+            && batch.iter().map(|block| block.bytes().len()).sum::<usize>() < MAX_BATCH_BYTES
             && let Some(block) = self.blocks.next(&self.path)?
         {
             batch.push(block);

@@ -1,8 +1,17 @@
 //! One line, split into cells.
 
-use super::dialect::Dialect;
 use super::number::{self, Decimal};
 use crate::excerpt;
+
+/// A bracket that is still open after this much of a name is a stray one.
+const MAX_NAME_BYTES: usize = 256;
+
+/// How a file writes its rows.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Dialect {
+    pub(super) separator: u8,
+    pub(super) decimal: Decimal,
+}
 
 /// One line of a [`Table`](super::Table).
 #[derive(Debug, Clone, Copy)]
@@ -40,7 +49,7 @@ impl<'a> TextRow<'a> {
         let mut names: Vec<String> = Vec::new();
         for cell in self.cells() {
             match names.last_mut() {
-                Some(name) if name.len() < 256 && is_open(name) => {
+                Some(name) if name.len() < MAX_NAME_BYTES && is_open(name) => {
                     name.push(char::from(self.dialect.separator));
                     name.push_str(&cell.text());
                 }
@@ -145,6 +154,26 @@ impl Cell<'_> {
     /// [`number`](Self::number) rounded to `f32`, as numpy's `astype` rounds it.
     pub fn number_f32(&self) -> Result<f32, String> {
         Some(self.number()? as f32).filter(|value| value.is_finite()).ok_or_else(|| self.fault("is too large"))
+    }
+
+    /// The share that a cell such as `30 %` stands for.
+    pub(crate) fn percentage(&self) -> Option<f64> {
+        let digits = self.bytes.strip_suffix(b"%")?.trim_ascii_end();
+        number::parse(digits, self.decimal).ok().filter(|value| value.is_finite()).map(|value| value / 100.0)
+    }
+
+    /// Whether the cell is a number, with or without a unit after it.
+    pub(crate) fn is_quantity(&self) -> bool {
+        let digits = self.bytes.iter().take_while(|byte| byte.is_ascii_digit() || b"+-.,".contains(byte)).count();
+        let (number, unit) = self.bytes.split_at(digits);
+        let is_unit = !unit.trim_ascii().iter().any(|byte| byte.is_ascii_digit() || *byte == b' ');
+        number::is_plain(number) && is_unit || number::parse(self.bytes, self.decimal).is_ok_and(f64::is_finite)
+    }
+
+    /// Whether the cell only says that there is no value.
+    pub(crate) fn is_placeholder(&self) -> bool {
+        let marks = ["-", "–", "—", "nan", "none", "null"];
+        self.is_failed_number() || marks.iter().any(|mark| mark.as_bytes().eq_ignore_ascii_case(self.bytes))
     }
 
     /// What a spreadsheet or R leaves where a number should be, such as `#DIV/0!`.

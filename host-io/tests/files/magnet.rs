@@ -85,3 +85,19 @@ fn faults_name_the_file_and_the_line() {
     }
     assert!(magnet::read(TempDir::new().unwrap()).unwrap_err().cause.contains("no B_Field.csv"));
 }
+
+#[test]
+fn what_is_written_is_read_back() {
+    let (rows, out) = (magnet::read(folder(NAMES)).unwrap(), TempDir::new().unwrap());
+    let biased = Measurements { bias_a_per_m: Some(vec![0.0, -15.5, 30.0]), ..rows.clone() };
+    magnet::write(&out.path().join("new"), &biased).unwrap();
+    assert_eq!(magnet::read(out.path().join("new")).as_ref(), Ok(&biased));
+    // The old biases would be read with the new rows.
+    assert!(magnet::write(&out.path().join("new"), &rows).unwrap_err().path.ends_with("H_Bias.csv"));
+}
+
+#[test]
+fn a_huge_folder_is_refused_before_it_is_read() {
+    let error = read_with("Frequency.csv", "1e5\n".repeat(magnet::MAX_MEASURED_ROWS + 1)).unwrap_err();
+    assert!(error.cause.contains("limit of 250000 rows"), "{error}");
+}

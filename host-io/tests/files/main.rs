@@ -1,9 +1,12 @@
 //! The readers and the writer, on files as people save them.
 
 mod atomic;
+mod listing;
 mod magnet;
 mod points;
 mod table;
+#[cfg(feature = "xlsx")]
+mod workbook;
 
 /// One text in each of the ways that spreadsheets and editors save it. `csv` has commas and decimal points.
 fn spellings(csv: &str) -> Vec<(&'static str, Vec<u8>)> {
@@ -32,5 +35,5 @@ fn spellings(csv: &str) -> Vec<(&'static str, Vec<u8>)> {
 }
 
 fn open(bytes: impl Into<Vec<u8>>) -> cahr_io::Result<cahr_io::table::Table> {
-    cahr_io::table::Table::from_reader("t.csv".as_ref(), std::io::Cursor::new(bytes.into()))
+    cahr_io::table::Table::from_bytes("t.csv".as_ref(), bytes)
 }

@@ -55,7 +55,7 @@ fn faults_name_the_line_and_the_cause() {
         ("1.5,,2\n", "t.csv, line 1: column 2 is empty"),
         ("1,5;2,5\n0.25;1,5\n", "t.csv, line 2: `0.25` in column 1 has a decimal point, in a file of decimal commas"),
         ("\n,,\n", "t.csv: the file is empty"),
-        ("PK\x03\x04\0\0", "t.csv: this is not a text file; save it as CSV, in UTF-8"),
+        ("\x7fELF\0\0", "t.csv: this is not a text file; save it as CSV, in UTF-8"),
     ] {
         assert_eq!(rows(text).unwrap_err().to_string(), message);
     }

@@ -88,6 +88,7 @@ fn the_field_is_scored_by_its_relative_rms_error() {
         field_a_per_m: Some(field.map(|h| 1.25 * h).to_vec()),
         frequency_hz: vec![1e5],
         temperature_c: vec![25.0],
+        bias_a_per_m: None,
         loss_w_per_m3: Some(vec![1e5]),
     };
     for path in [Path::Full, Path::Fast] {
