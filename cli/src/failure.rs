@@ -1,8 +1,6 @@
 //! How a command ends without success, and the option that would help.
 
-use crate::output::note;
-use cahr_design::bias::materials_with_data;
-use std::io::{self, ErrorKind};
+use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
 
 pub type Result<T, E = Failure> = std::result::Result<T, E>;
@@ -22,7 +20,8 @@ pub enum Failure {
 impl Failure {
     pub fn report(self) -> ExitCode {
         if let Self::Refused(message) | Self::Usage(message) = &self {
-            note(format_args!("error: {message}"));
+            // If standard error is closed there is nowhere to complain.
+            let _ = writeln!(io::stderr(), "error: {message}");
         }
         ExitCode::from(match self {
             Self::ClosedPipe => 0,
@@ -35,31 +34,13 @@ impl Failure {
     /// A message, and below it the advice for each of its causes, once.
     pub fn advised<'a>(message: String, causes: impl IntoIterator<Item = &'a cahr_design::Error>) -> Self {
         let mut lines = vec![message];
-        for advice in causes.into_iter().filter_map(advice) {
-            if !lines.contains(&advice) {
-                lines.push(advice);
+        for advice in causes.into_iter().filter_map(cahr_design::Error::advice) {
+            if !lines.iter().any(|line| line == advice) {
+                lines.push(advice.into());
             }
         }
         Self::Refused(lines.join("\n"))
     }
-}
-
-fn advice(error: &cahr_design::Error) -> Option<String> {
-    use cahr_core::Error::{NoBiasData, OutOfRange};
-    use cahr_design::Error::{LeavesRange, Model, NeedsCurrent, NeedsPermeability};
-    Some(match error {
-        Model(OutOfRange(_)) | LeavesRange(_) => {
-            "--extrapolate answers outside the valid range, and marks the result.".into()
-        }
-        Model(NoBiasData { .. }) => {
-            format!("Materials with bias data: {}. --bias 0 gives the unbiased loss.", materials_with_data().join(", "))
-        }
-        NeedsCurrent => "Give --dc-current with --inductance, --inductance-factor or --path-length and --gap; or give \
-                         --bias in A/m. --bias 0 gives the unbiased loss."
-            .into(),
-        NeedsPermeability => "Give --permeability, or --bias in A/m.".into(),
-        _ => return None,
-    })
 }
 
 impl From<io::Error> for Failure {
@@ -85,7 +66,11 @@ impl From<cahr_model::Error> for Failure {
 
 impl From<cahr_design::Error> for Failure {
     fn from(error: cahr_design::Error) -> Self {
-        Self::advised(error.to_string(), [&error])
+        match error {
+            cahr_design::Error::Usage(_, message) => Self::Usage(message),
+            cahr_design::Error::File(error) => (*error).into(),
+            error => Self::advised(error.to_string(), [&error]),
+        }
     }
 }
 

@@ -4,10 +4,9 @@ mod arguments;
 mod commands;
 mod failure;
 mod output;
-mod record;
 
 use clap::{CommandFactory, Parser};
-use commands::{bench, evaluate, export, materials, predict, rank, sweep, train};
+use commands::{bench, cores, evaluate, export, materials, predict, rank, sweep, train};
 use failure::{Failure, Result};
 use std::io::Write;
 use std::process::ExitCode;
@@ -28,12 +27,14 @@ Numbers take SI prefixes and units (100k, 100kHz, 80mT, 32.6mm2). Bare numbers a
 enum Command {
     /// Predict the loss at one operating point, or for many rows
     Predict(predict::Arguments),
-    /// Predict over a grid of frequency, peak, duty, temperature or bias
+    /// Predict over a grid of any numbers, cores or materials
     Sweep(sweep::Arguments),
-    /// Order the materials by their loss at an operating point
+    /// Order materials and cores by their loss, or find the fewest turns for each
     Rank(rank::Arguments),
     /// List the built-in materials and their valid ranges
     Materials(materials::Arguments),
+    /// Search the catalogue of standard cores
+    Cores(cores::Arguments),
     /// Train a model on measurements
     Train(train::Arguments),
     /// Score a model against measurements
@@ -56,6 +57,7 @@ fn run(command: Command, out: &mut impl Write) -> Result<()> {
         Command::Sweep(arguments) => sweep::run(&arguments, out),
         Command::Rank(arguments) => rank::run(&arguments, out),
         Command::Materials(arguments) => materials::run(&arguments, out),
+        Command::Cores(arguments) => cores::run(&arguments, out),
         Command::Train(arguments) => train::run(&arguments, out),
         Command::Evaluate(arguments) => evaluate::run(&arguments, out),
         Command::Export(arguments) => export::run(&arguments, out),

@@ -11,6 +11,7 @@
 //! ```
 
 mod adc;
+pub mod geometry;
 #[cfg(all(test, feature = "n87"))]
 mod tests;
 mod winding;
@@ -18,7 +19,6 @@ mod winding;
 pub use adc::{MIN_ADC_SAMPLES, MIN_FLUX_RAMP_SAMPLES, MIN_PULSE_SAMPLES};
 pub use winding::{IMBALANCE_LIMIT, MAX_STEPS, Segment, Segments, Step, Winding, WindingFlux};
 
-use crate::range::Interval;
 use crate::{Error, Model, OperatingPoint, Options, Prediction, Quantity, Waveform, Workspace};
 
 /// A wound core.
@@ -31,10 +31,10 @@ pub struct Core {
 impl Core {
     /// Takes the turns of the winding whose voltage is known, and the data sheet's effective area and volume.
     ///
-    /// The volume must imply a magnetic path of 1 mm to 10 m, which catches one given in mm³ or cm³.
+    /// They must lie within the limits in [`geometry`], which catch a size given in mm², mm³ or cm³.
     pub fn new(turns: f32, area_m2: f32, volume_m3: f32) -> Result<Self, Error> {
         let winding = Winding::new(turns, area_m2)?;
-        Interval::new(area_m2 * 1e-3, area_m2 * 10.0).require(Quantity::Volume, volume_m3)?;
+        geometry::volume_m3(area_m2).require(Quantity::Volume, volume_m3)?;
         Ok(Self { winding, volume_m3 })
     }
 }

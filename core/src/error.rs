@@ -94,24 +94,7 @@ impl Quantity {
 
     /// `value` for a message: four significant digits and the unit, with an SI prefix where one helps.
     pub fn display(self, value: f32) -> impl fmt::Display {
-        let unit = self.name_and_unit().1;
-        let (scale, prefix) = match (unit, value.abs()) {
-            ("Hz" | "T/s", 1e6..) => (1e-6, "M"),
-            ("Hz" | "T/s", 1e3..) => (1e-3, "k"),
-            ("T", 1e-6..1.0) => (1e3, "m"),
-            _ => (1.0, ""),
-        };
-        fmt::from_fn(move |f| {
-            let value = f64::from(value) * scale;
-            if value != 0.0 && !(1e-4..1e9).contains(&value.abs()) {
-                write!(f, "{value:.3e}")?;
-            } else {
-                let step = [1e7, 1e6, 1e5, 1e4, 1e3, 1e2, 1e1].into_iter().find(|step| value.abs() * step < 1e4);
-                let step = step.unwrap_or(1.0);
-                write!(f, "{}", libm::round(value * step) / step)?;
-            }
-            if unit.is_empty() { Ok(()) } else { write!(f, " {prefix}{unit}") }
-        })
+        crate::si::display(self.name_and_unit().1, value.into())
     }
 }
 

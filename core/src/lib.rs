@@ -16,6 +16,7 @@ pub mod network;
 pub mod polarity;
 pub mod range;
 pub mod rows;
+pub mod si;
 pub mod signal;
 pub mod waveform;
 pub mod weights;

@@ -1,101 +1,109 @@
 //! The DC field in the ferrite, from what a designer knows of the winding and the core.
 
-use crate::error::{not_negative, positive};
-use crate::{Error, Result};
-use cahr_core::materials;
+use crate::error::{Error, Result};
+use crate::field::Field;
+use crate::geometry::Geometry;
+use crate::inputs::{Inputs, within};
+use cahr_core::range::Interval;
 
-const MU_0_H_PER_M: f64 = 4e-7 * std::f64::consts::PI;
-
-/// Several times the path of the largest cores. A larger number is in another unit.
-const MAX_PATH_M: f64 = 5.0;
+pub(crate) const MU_0_H_PER_M: f64 = 4e-7 * std::f64::consts::PI;
 
 /// What sets the DC field.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Bias {
-    /// The field itself.
-    Field {
-        /// The field in the ferrite.
-        a_per_m: f64,
-    },
-    /// A mean flux density, of which the field is B / µ.
-    Flux {
-        /// The mean flux density.
-        mean_t: f64,
-    },
-    /// A DC current in a winding.
-    Current {
-        /// The mean current.
-        current_a: f64,
-        /// The turns that carry it.
-        turns: f64,
-        /// The path that its flux takes.
-        circuit: Circuit,
-    },
+pub(crate) enum Bias {
+    /// The field in the ferrite.
+    Field { a_per_m: f64 },
+    /// A mean flux density.
+    Flux { mean_t: f64 },
+    /// N·I across the ferrite's path and a gap, which takes most of it.
+    Gapped { ampere_turns: f64, path_m: f64, gap_m: f64 },
 }
 
-/// A magnetic circuit. A gap takes most of N·I, and only the rest is field in the ferrite.
+/// The path that a winding's flux takes.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Circuit {
-    /// H = N·I / (l + µr·g). This leaves out fringing, which makes a long gap act shorter.
-    Lengths {
-        /// The effective path length l.
-        path_m: f64,
-        /// The total gap g, or zero.
-        gap_m: f64,
-    },
-    /// H = A_L·N·I / (µ·A). This includes fringing.
-    InductanceFactor {
-        /// A_L, the inductance over the square of the turns.
-        henries: f64,
-        /// The effective area A.
-        area_m2: f64,
-    },
+pub(crate) enum Circuit {
+    /// The effective path and the total gap. This leaves out fringing, which makes a long gap act shorter.
+    Lengths { path_m: f64, gap_m: f64 },
+    /// A_L, the inductance over the square of the turns. This includes fringing.
+    InductanceFactor { henries: f64 },
 }
 
-impl Bias {
-    /// No bias.
-    pub const ZERO: Self = Self::Field { a_per_m: 0.0 };
-
-    /// The field in a ferrite of this relative permeability, and the permeability if the field depends on it.
-    pub fn field_a_per_m(self, permeability: Option<f64>) -> Result<(f64, Option<f64>)> {
-        let relative = || positive("permeability", permeability.ok_or(Error::NeedsPermeability)?);
-        match self {
-            Self::Field { a_per_m } => Ok((a_per_m, None)),
-            Self::Flux { mean_t: 0.0 } | Self::Current { current_a: 0.0, .. } => Ok((0.0, None)),
-            Self::Flux { mean_t } => Ok((mean_t / (MU_0_H_PER_M * relative()?), permeability)),
-            Self::Current { current_a, turns, circuit } => {
-                let ampere_turns = current_a * positive("number of turns", turns)?;
-                match circuit {
-                    Circuit::Lengths { path_m, gap_m } => {
-                        at_most("path length", positive("path length", path_m)?, MAX_PATH_M)?;
-                        at_most("gap", not_negative("gap", gap_m)?, path_m)?;
-                        if gap_m == 0.0 {
-                            return Ok((ampere_turns / path_m, None));
-                        }
-                        Ok((ampere_turns / (path_m + relative()? * gap_m), permeability))
-                    }
-                    Circuit::InductanceFactor { henries, area_m2 } => {
-                        let flux_wb = positive("inductance factor", henries)? * ampere_turns;
-                        Self::Flux { mean_t: flux_wb / positive("area", area_m2)? }.field_a_per_m(permeability)
-                    }
-                }
+impl Circuit {
+    /// The circuit, which `user` cannot do without.
+    pub fn read(inputs: &Inputs, geometry: &Geometry, user: &str) -> Result<Self> {
+        let path_m = geometry.path_m(inputs)?;
+        match inputs.one_of(&[Field::Inductance, Field::InductanceFactor, Field::Gap])? {
+            Some(Field::Inductance) => {
+                let turns = geometry.needed_turns("--inductance")?;
+                Ok(Self::InductanceFactor { henries: inputs.needed(Field::Inductance, user)? / (turns * turns) })
+            }
+            Some(Field::InductanceFactor) => {
+                Ok(Self::InductanceFactor { henries: inputs.needed(Field::InductanceFactor, user)? })
+            }
+            _ => {
+                let choices = "--inductance, --inductance-factor, or --core or --path-length with any --gap";
+                let path_m =
+                    path_m.ok_or_else(|| Error::usage(Field::Inductance, format!("{user} needs {choices}")))?;
+                let gap_m = inputs.number(Field::Gap)?.unwrap_or(0.0);
+                within(Field::Gap, gap_m, Interval::new(0.0, path_m as f32), " for this path")?;
+                Ok(Self::Lengths { path_m, gap_m })
             }
         }
     }
-}
 
-/// Millimetres taken for metres would make the bias vanish, and so give a plausible loss.
-fn at_most(name: &str, length_m: f64, max_m: f64) -> Result<()> {
-    if length_m > max_m {
-        return Err(Error::Input(format!(
-            "the {name} is {length_m} m, but can be at most {max_m} m; it looks like mm"
-        )));
+    /// The inductance of the winding.
+    pub fn inductance_h(self, geometry: &Geometry, permeability: Option<f64>) -> Result<f64> {
+        let factor_h = match self {
+            Self::InductanceFactor { henries } => henries,
+            Self::Lengths { path_m, gap_m } => {
+                let as_air_m = gap_m + path_m / permeability.ok_or(Error::NeedsPermeability)?;
+                MU_0_H_PER_M * geometry.needed_area_m2("an inductance")? / as_air_m
+            }
+        };
+        Ok(factor_h * geometry.needed_turns("an inductance")?.powi(2))
     }
-    Ok(())
+
+    /// The bias of a DC current.
+    pub fn bias(self, ampere_turns: f64, geometry: &Geometry) -> Result<Bias> {
+        Ok(match self {
+            Self::Lengths { path_m, gap_m: 0.0 } => Bias::Field { a_per_m: ampere_turns / path_m },
+            Self::Lengths { path_m, gap_m } => Bias::Gapped { ampere_turns, path_m, gap_m },
+            Self::InductanceFactor { henries } => {
+                Bias::Flux { mean_t: henries * ampere_turns / geometry.needed_area_m2("an inductance")? }
+            }
+        })
+    }
 }
 
-/// The names of the built-in materials that were measured under DC bias.
-pub fn materials_with_data() -> Vec<&'static str> {
-    let has_data = |material: &&materials::Material| material.load().is_ok_and(|model| model.info().bias.is_some());
-    materials::ALL.iter().filter(has_data).map(|material| material.name).collect()
+/// N·I of `--dc-current`, if it was given.
+pub(crate) fn ampere_turns(inputs: &Inputs, geometry: &Geometry) -> Result<Option<f64>> {
+    let Some(current_a) = inputs.number(Field::DcCurrent)? else { return Ok(None) };
+    let turns = inputs.number(Field::DcTurns)?.map_or_else(|| geometry.needed_turns("--dc-current"), Ok)?;
+    Ok(Some(current_a * turns))
+}
+
+impl Bias {
+    /// The bias that the request gives, as a field or as a current.
+    pub fn read(inputs: &Inputs, geometry: &Geometry) -> Result<Option<Self>> {
+        inputs.one_of(&[Field::Bias, Field::DcCurrent])?;
+        match ampere_turns(inputs, geometry)? {
+            Some(ampere_turns) => {
+                Circuit::read(inputs, geometry, "--dc-current")?.bias(ampere_turns, geometry).map(Some)
+            }
+            None => Ok(inputs.number(Field::Bias)?.map(|a_per_m| Self::Field { a_per_m })),
+        }
+    }
+
+    /// The field in a ferrite of this relative permeability, and the permeability if the field depends on it.
+    pub fn field_a_per_m(self, permeability: Option<f64>) -> Result<(f64, Option<f64>)> {
+        let relative = || permeability.ok_or(Error::NeedsPermeability);
+        match self {
+            Self::Field { a_per_m } => Ok((a_per_m, None)),
+            Self::Flux { mean_t: 0.0 } | Self::Gapped { ampere_turns: 0.0, .. } => Ok((0.0, None)),
+            Self::Flux { mean_t } => Ok((mean_t / (MU_0_H_PER_M * relative()?), permeability)),
+            Self::Gapped { ampere_turns, path_m, gap_m } => {
+                Ok((ampere_turns / (path_m + relative()? * gap_m), permeability))
+            }
+        }
+    }
 }

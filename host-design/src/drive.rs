@@ -1,30 +1,17 @@
 //! What moves the flux: a textbook shape, a converter, a list of voltages, or a record.
 
 use crate::capture::Capture;
-use crate::converter::Mode;
-use crate::error::positive;
-use crate::{Bias, Converter, Error, Result};
+use crate::converter::{Converter, Operation, Pattern};
+use crate::error::Result;
 use cahr_core::controller::{Segment, Winding};
-use cahr_core::{Model, OperatingPoint, Options, Prediction, SAMPLES, Shape, Waveform, Workspace};
+use cahr_core::si::significant;
+use cahr_core::{Model, OperatingPoint, Options, SAMPLES, Shape, Waveform, Workspace};
+use serde::Serialize;
+use std::fmt;
 use std::sync::Arc;
 
-/// The winding whose voltage is known.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Coil {
-    /// Its turns.
-    pub turns: f64,
-    /// The core's effective area.
-    pub area_m2: f64,
-}
-
-impl Coil {
-    fn winding(self) -> Result<Winding> {
-        Ok(Winding::new(self.turns as f32, self.area_m2 as f32)?)
-    }
-}
-
-/// What moves the flux.
-#[derive(Clone, Debug, PartialEq)]
+/// What moves the flux. It displays with what was used of a record or worked out for a converter.
+#[derive(Clone, Debug)]
 pub enum Drive {
     /// A sine, triangle or trapezoid of flux density.
     Shape {
@@ -35,26 +22,26 @@ pub enum Drive {
     },
     /// A converter's winding.
     Converter {
-        /// Its circuit, volts and duty.
-        converter: Converter,
-        /// The switching frequency.
-        frequency_hz: f64,
+        /// Which converter.
+        converter: &'static Converter,
+        /// The voltage across the winding.
+        operation: Operation,
         /// The inductor's winding, or the primary.
-        coil: Coil,
+        winding: Winding,
     },
     /// Constant voltages, whose durations add up to the period.
     Segments {
         /// One period.
         segments: Vec<Segment>,
         /// The winding across which they lie.
-        coil: Coil,
+        winding: Winding,
     },
     /// A simulator's or an oscilloscope's record.
     Capture(Arc<Capture>),
 }
 
 /// One period of B and H, sampled evenly at the same instants. Neither includes a DC bias or its effect.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Loop {
     /// The flux density.
     pub flux_t: Vec<f32>,
@@ -65,40 +52,20 @@ pub struct Loop {
 }
 
 impl Drive {
-    /// The bias that the drive itself implies. Only a converter's circuit tells; volts alone count as none.
-    pub fn inherent_bias(&self) -> Result<Bias> {
-        let Self::Converter { converter, frequency_hz, coil } = *self else { return Ok(Bias::ZERO) };
-        let pattern = converter.pattern()?;
-        match pattern.mode {
-            Mode::Continuous => Err(Error::NeedsCurrent),
-            Mode::Symmetric => Ok(Bias::ZERO),
-            Mode::Discontinuous => {
-                coil.winding()?;
-                let volt_seconds = pattern.mean_integral() / positive("frequency", frequency_hz)?;
-                Ok(Bias::Flux { mean_t: volt_seconds / (coil.turns * coil.area_m2) })
-            }
+    /// The kind of waveform, in a few words.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Shape { shape: Shape::Sine { .. }, .. } => "sine",
+            Self::Shape { shape: Shape::Triangle { .. }, .. } => "triangle",
+            Self::Shape { shape: Shape::Trapezoid { .. }, .. } => "trapezoid",
+            Self::Converter { converter, .. } => converter.title,
+            Self::Segments { .. } => "voltage segments",
+            Self::Capture(_) => "recorded waveform",
         }
     }
 
-    /// The loss at a known temperature and bias.
-    pub fn predict<B: AsRef<[u8]> + Sync>(
-        &self,
-        model: &Model<B>,
-        workspace: &mut Workspace,
-        temperature_c: f32,
-        bias_a_per_m: f32,
-        options: Options,
-    ) -> Result<Prediction> {
-        if let Self::Capture(capture) = self {
-            return Ok(capture.score(model, temperature_c, bias_a_per_m, options)?.prediction);
-        }
-        self.with_period(|period, frequency_hz| {
-            model.predict(workspace, period, OperatingPoint { frequency_hz, temperature_c, bias_a_per_m }, options)
-        })
-    }
-
-    /// The unbiased loop. For a record it is that of [`Capture::representative`].
-    pub fn hysteresis_loop<B: AsRef<[u8]>>(
+    /// The unbiased loop of [`with_period`](Self::with_period).
+    pub(crate) fn hysteresis_loop<B: AsRef<[u8]>>(
         &self,
         model: &Model<B>,
         temperature_c: f32,
@@ -115,18 +82,16 @@ impl Drive {
         })
     }
 
-    /// Lends one period of flux and its frequency to `work`.
-    fn with_period<T>(&self, work: impl FnOnce(&dyn Waveform, f32) -> Result<T, cahr_core::Error>) -> Result<T> {
+    /// Lends one period of flux and its frequency to `work`. Of changing periods it is the largest.
+    pub(crate) fn with_period<T>(
+        &self,
+        work: impl FnOnce(&dyn Waveform, f32) -> Result<T, cahr_core::Error>,
+    ) -> Result<T> {
         Ok(match self {
             Self::Shape { shape, frequency_hz } => work(shape, *frequency_hz),
-            Self::Converter { converter, frequency_hz, coil } => {
-                let period_s = 1.0 / positive("frequency", *frequency_hz)?;
-                let segment = |(share, volts): (f64, f64)| Segment::new((share * period_s) as f32, volts as f32);
-                let segments: Vec<Segment> = converter.pattern()?.levels.into_iter().map(segment).collect();
-                work(&coil.winding()?.segments(&segments)?, *frequency_hz as f32)
-            }
-            Self::Segments { segments, coil } => {
-                let flux = coil.winding()?.segments(segments)?;
+            Self::Converter { operation, winding, .. } => with_pattern(operation.largest(), *winding, work),
+            Self::Segments { segments, winding } => {
+                let flux = winding.segments(segments)?;
                 work(&flux, flux.frequency_hz())
             }
             Self::Capture(capture) => {
@@ -136,5 +101,34 @@ impl Drive {
                 work(&flux_t, (1.0 / cycle.duration_s) as f32)
             }
         }?)
+    }
+}
+
+/// Lends the flux of a converter's period and its frequency to `work`.
+pub(crate) fn with_pattern<T>(
+    pattern: &Pattern,
+    winding: Winding,
+    work: impl FnOnce(&dyn Waveform, f32) -> Result<T, cahr_core::Error>,
+) -> Result<T, cahr_core::Error> {
+    let frequency_hz = pattern.frequency_hz as f32;
+    // Without a load, or with its bridges in step, a converter leaves its inductor alone.
+    if pattern.segments.iter().all(|segment| segment.volts == 0.0) {
+        return work(&Shape::Sine { peak_t: 0.0 }, frequency_hz);
+    }
+    work(&winding.segments(&pattern.segments)?, frequency_hz)
+}
+
+impl fmt::Display for Drive {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (kind, share) = (self.kind(), |share: &f32| significant(f64::from(*share)));
+        match self {
+            Self::Shape { shape: Shape::Triangle { duty, .. }, .. } => write!(f, "{kind}, duty {}", share(duty)),
+            Self::Shape { shape: Shape::Trapezoid { rise, fall, .. }, .. } => {
+                write!(f, "{kind}, rise {}, fall {}", share(rise), share(fall))
+            }
+            Self::Converter { operation, .. } => write!(f, "{kind}: {operation}"),
+            Self::Capture(capture) => capture.report().fmt(f),
+            _ => f.write_str(kind),
+        }
     }
 }

@@ -1,26 +1,35 @@
-//! Why a design question has no answer.
+//! Why a design question has no answer, and which field is to blame.
 
-use crate::Unit;
+use crate::capture;
+use crate::field::Field;
+use crate::units::Unit;
 use cahr_core::{Quantity, Slip, Violation};
+use cahr_model::batch::Cause;
 use std::mem::discriminant;
 
 /// A result with this crate's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// Why a design question has no answer.
+/// Why a design question has no answer. Messages name fields as options, such as `--dc-current`.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// The model refuses the operating point.
     #[error(transparent)]
     Model(#[from] cahr_core::Error),
-    /// A file cannot be written.
+    /// A file cannot be read or written.
     #[error(transparent)]
-    File(#[from] cahr_io::Error),
-    /// The question makes no sense for any material.
-    #[error("{0}")]
-    Input(String),
-    /// A converter in continuous conduction was given neither a DC current nor a bias.
+    File(Box<cahr_io::Error>),
+    /// A field cannot be read, is missing, or does not go with the others.
+    #[error("{1}")]
+    Usage(Option<Field>, String),
+    /// A field's value makes no sense for any material.
+    #[error("{1}")]
+    Input(Option<Field>, String),
+    /// The design does not keep within the limit that this field sets.
+    #[error("{1}")]
+    Limit(Field, String),
+    /// A converter in continuous conduction was given neither a current nor a bias.
     #[error("in continuous conduction the load sets the DC bias, so the DC current is needed")]
     NeedsCurrent,
     /// The bias depends on the permeability, and the model was trained without H.
@@ -50,11 +59,55 @@ pub enum Error {
 }
 
 impl Error {
-    /// Whether the two differ at most in their numbers.
-    pub(crate) fn is_like(&self, other: &Self) -> bool {
-        match (self, other) {
-            (Self::Model(own), Self::Model(other)) => own.is_like(other),
-            _ => discriminant(self) == discriminant(other),
+    pub(crate) fn usage(field: Field, message: impl Into<String>) -> Self {
+        Self::Usage(Some(field), message.into())
+    }
+
+    pub(crate) fn input(field: Field, message: impl Into<String>) -> Self {
+        Self::Input(Some(field), message.into())
+    }
+
+    /// What the user can do about it.
+    pub fn advice(&self) -> Option<&'static str> {
+        use cahr_core::Error::{NoBiasData, OutOfRange};
+        Some(match self {
+            Self::Model(OutOfRange(_)) | Self::LeavesRange(_) => {
+                "--extrapolate answers outside the valid range, and marks the result."
+            }
+            Self::Model(NoBiasData { .. }) => "--bias 0 gives the unbiased loss.",
+            Self::NeedsCurrent => {
+                "Give --load, --power or --dc-current, with --inductance, --inductance-factor or --gap; or give --bias \
+                 in A/m. --bias 0 gives the unbiased loss."
+            }
+            Self::NeedsPermeability => "Give --permeability, or --bias in A/m.",
+            _ => return None,
+        })
+    }
+
+    /// The fields that may have caused it, the likeliest first.
+    pub(crate) fn suspects(&self) -> &[Field] {
+        use Field::*;
+        use cahr_core::Error::{Invalid, NoBiasData, NotFinite, OutOfRange, UnitSlip};
+        const BIAS: &[Field] = &[Bias, DcCurrent, Load, Power];
+        let quantity = match self {
+            Self::Usage(field, _) | Self::Input(field, _) => return field.as_slice(),
+            Self::Limit(field, _) => return std::slice::from_ref(field),
+            Self::File(_) => return &[],
+            Self::NeedsCurrent => return &[DcCurrent],
+            Self::NeedsPermeability => return &[Permeability],
+            Self::Runaway { .. } | Self::LeavesRange(_) => return &[ThermalResistance, Ambient],
+            Self::Model(NoBiasData { .. }) => return BIAS,
+            Self::Model(Invalid(found) | OutOfRange(found) | UnitSlip(found, _)) => found.quantity,
+            Self::Model(NotFinite(quantity)) => *quantity,
+            Self::Model(_) => return &[],
+        };
+        match quantity {
+            Quantity::Frequency | Quantity::FrequencyUnderBias | Quantity::Slew => &[Frequency],
+            Quantity::Temperature | Quantity::TemperatureUnderBias => &[Temperature, Ambient],
+            Quantity::PeakFlux | Quantity::PeakFluxUnderBias => &[Peak, Flux, Turns],
+            Quantity::Sharpness => &[Duty],
+            Quantity::Bias => BIAS,
+            _ => &[],
         }
     }
 
@@ -63,7 +116,8 @@ impl Error {
         use cahr_core::Error::{DcOffset, Flat, Imbalance, Invalid, NotFinite, UnitSlip};
         matches!(
             self,
-            Self::Input(_)
+            Self::Usage(..)
+                | Self::Input(..)
                 | Self::NeedsCurrent
                 | Self::Model(DcOffset(_) | Flat | Imbalance(_) | Invalid(_) | NotFinite(_))
                 | Self::Model(UnitSlip(_, Slip::Kelvin | Slip::Millitesla))
@@ -71,14 +125,26 @@ impl Error {
     }
 }
 
-/// Refuses a `value` that is not finite and above zero.
-pub(crate) fn positive(name: &str, value: f64) -> Result<f64> {
-    let valid = value > 0.0 && value.is_finite();
-    valid.then_some(value).ok_or_else(|| Error::Input(format!("the {name} is {value}, but must be above zero")))
+impl Cause for Error {
+    fn is_like(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Model(own), Self::Model(other)) => own.is_like(other),
+            _ => discriminant(self) == discriminant(other) && self.suspects() == other.suspects(),
+        }
+    }
 }
 
-/// Refuses a `value` that is not finite and at least zero.
-pub(crate) fn not_negative(name: &str, value: f64) -> Result<f64> {
-    let valid = value >= 0.0 && value.is_finite();
-    valid.then_some(value).ok_or_else(|| Error::Input(format!("the {name} is {value}, but must be zero or more")))
+impl From<cahr_io::Error> for Error {
+    fn from(error: cahr_io::Error) -> Self {
+        Self::File(error.into())
+    }
+}
+
+impl From<capture::Error> for Error {
+    fn from(error: capture::Error) -> Self {
+        match error {
+            capture::Error::File(error) => error.into(),
+            other => Self::Input(None, other.to_string()),
+        }
+    }
 }

@@ -1,35 +1,55 @@
 //! A designer's questions, answered with a cahr model.
 //!
-//! A [`Case`] is a core in operation: a [`Drive`], a [`Temperature`] and a [`Bias`]. Solve it for one material,
-//! [`sweep`](sweep::sweep) it over a grid, or [`rank`](rank::rank) materials by it.
+//! A [`Request`] holds one value for each [`Field`] that was given. [`predict`] answers it at one point, a [`Sweep`]
+//! over a grid, and [`rank`] for many materials and cores. The command line, Python and the web page only fill in a
+//! request and show the [`Answer`]; a request also reads from JSON.
 //!
 //! ```
-//! use cahr_core::{Options, Shape, Workspace, materials};
-//! use cahr_design::{Case, Drive};
-//!
-//! let case = Case::new(Drive::Shape { shape: Shape::Sine { peak_t: 0.1 }, frequency_hz: 100e3 }, 25.0);
-//! let answer = case.solve(&materials::N87.load()?, &mut Workspace::new(), Options::default())?;
-//! assert!(answer.prediction.loss_w_per_m3 > 0.0);
-//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! let request = cahr_design::Request::from_json(
+//!     r#"{"material": "N87", "sine": true, "frequency": "100k", "peak": 0.1, "temperature": 25, "core": "etd34"}"#,
+//! )?;
+//! let solution = cahr_design::predict(&request)?;
+//! assert!(solution.answer.watts().is_some());
+//! # Ok::<(), cahr_design::Error>(())
 //! ```
 
-pub mod bias;
+mod answer;
+mod bias;
 pub mod capture;
 mod case;
 pub mod converter;
+pub mod cores;
 mod drive;
 mod error;
+mod field;
+mod geometry;
+mod inputs;
 #[cfg(feature = "plot")]
 pub mod plot;
-pub mod rank;
+mod question;
+mod rank;
+mod record;
+mod request;
+mod smooth;
+mod solution;
 pub mod sweep;
 mod thermal;
-pub mod units;
+mod turns;
+mod units;
+mod value;
 
-pub use bias::{Bias, Circuit};
-pub use case::{Answer, Case, Temperature};
-pub use converter::{Converter, Topology};
-pub use drive::{Coil, Drive, Loop};
+pub use answer::{Answer, Column};
+pub use case::{Case, Temperature};
+pub use drive::{Drive, Loop};
 pub use error::{Error, Result};
+pub use field::{Field, Kind};
+pub use question::choices;
+pub use rank::{Choice, Ranked, Ranking, Unranked, rank};
+pub use record::read_record;
+pub use request::{Explanation, Request};
+pub use smooth::predict_smoothly;
+pub use solution::{Design, Solution, field_caveats, predict};
+pub use sweep::Sweep;
 pub use thermal::Cooling;
 pub use units::Unit;
+pub use value::{Record, Recording, Value};

@@ -1,13 +1,12 @@
 //! The steady temperature of a core that heats itself.
 
-use crate::error::{not_negative, positive};
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 use cahr_core::range::Interval;
 use cahr_core::{Quantity, Violation};
 
 /// Loss changes over tens of kelvin, so steps of this size do not pass over a balance.
 const STEP_K: f64 = 4.0;
-const TOLERANCE_K: f64 = 1e-3;
+const TOLERANCE_K: f64 = 1e-4;
 const MAX_REFINEMENTS: usize = 20;
 
 /// How a core sheds its heat: T = ambient + resistance · (core loss + other loss).
@@ -17,8 +16,15 @@ pub struct Cooling {
     pub ambient_c: f64,
     /// From the core to the surroundings.
     pub resistance_k_per_w: f64,
+    /// Whether that resistance is [`estimated_resistance_k_per_w`].
+    pub is_estimated: bool,
     /// Heat that takes the same way out, such as the winding's.
     pub other_loss_w: f64,
+}
+
+/// The thermal resistance of a wound core in still air, by the rule of thumb 53 K/W · (volume / cm³)^−0.54.
+pub fn estimated_resistance_k_per_w(volume_m3: f64) -> f64 {
+    53.0 * libm::pow(volume_m3 * 1e6, -0.54)
 }
 
 impl Cooling {
@@ -26,8 +32,8 @@ impl Cooling {
     ///
     /// `loss_w` gives the core loss at a temperature. It is asked only inside `valid_c`, or at an ambient above it.
     pub fn steady_temperature_c(self, valid_c: Interval, mut loss_w: impl FnMut(f32) -> Result<f64>) -> Result<f32> {
-        let resistance = positive("thermal resistance", self.resistance_k_per_w)?;
-        let floor_c = self.ambient_c + resistance * not_negative("other loss", self.other_loss_w)?;
+        let resistance = self.resistance_k_per_w;
+        let floor_c = self.ambient_c + resistance * self.other_loss_w;
         Interval::new(-273.15, f32::MAX).require(Quantity::Temperature, self.ambient_c as f32)?;
         // How much hotter than `at_c` the loss at `at_c` would make the core.
         let mut excess_k = |at_c: f64| Ok::<_, Error>(floor_c + resistance * loss_w(at_c as f32)? - at_c);

@@ -1,6 +1,6 @@
 //! Numbers as engineers write them: `100k`, `100kHz`, `80mT`, `32.6mm2`.
 
-use crate::{Error, Result};
+use cahr_core::si;
 use cahr_io::excerpt;
 
 const PREFIXES: [(&str, i32); 13] = [
@@ -44,6 +44,8 @@ pub enum Unit {
     AmperePerMetre,
     /// H.
     Henry,
+    /// F.
+    Farad,
     /// m.
     Metre,
     /// m².
@@ -74,6 +76,7 @@ impl Unit {
             Self::Ampere => (&["A"], 1, "2 or 500mA"),
             Self::AmperePerMetre => (&["A/m"], 1, "20 or 20A/m"),
             Self::Henry => (&["H"], 1, "47uH or 250nH"),
+            Self::Farad => (&["F"], 1, "22nF or 150pF"),
             Self::Metre => (&["m"], 1, "0.054 or 54mm"),
             Self::SquareMetre => (&["m²", "m2", "m^2"], 2, "32.6e-6 or 32.6mm2"),
             Self::CubicMetre => (&["m³", "m3", "m^3"], 3, "1.76e-6, 1.76cm3 or 1760mm3"),
@@ -95,11 +98,14 @@ impl Unit {
     /// # use cahr_design::Unit;
     /// assert_eq!(Unit::SquareMetre.parse("32.6mm2"), Ok(32.6e-6));
     /// ```
-    pub fn parse(self, text: &str) -> Result<f64> {
-        let refuse = |cause: &str| Error::Input(format!("{} {cause}, such as {}", excerpt(text), self.notation().2));
+    pub fn parse(self, text: &str) -> Result<f64, String> {
+        let refuse = |cause: &str| format!("{} {cause}, such as {}", excerpt(text), self.notation().2);
         let (mantissa, exponent, suffix) = split_number(text.trim()).ok_or_else(|| refuse("is not a number"))?;
         let (shift, offset) = match (self, suffix) {
             (Self::Metre, "m") => return Err(refuse("could be metres or millimetres; write it in full")),
+            (Self::SquareMetre | Self::CubicMetre, "m" | "c") => {
+                return Err(refuse("has a prefix that could belong to the number or to the metre; write it in full"));
+            }
             (Self::Celsius, "K") => (0, -ZERO_CELSIUS_K),
             (Self::Share, "%") => (-2, 0.0),
             _ => (self.decades(suffix).ok_or_else(|| refuse("needs a number in this quantity's unit"))?, 0.0),
@@ -126,38 +132,17 @@ impl Unit {
 
     /// Four significant digits and the unit, with the prefix that is usual for it.
     pub fn format(self, value: impl Into<f64>) -> String {
-        let value = value.into();
-        let (scale, prefix) = self.prefix_for(value);
-        format!("{} {prefix}{}", significant(value / scale), self.symbol()).trim_end().to_owned()
+        si::display(self.symbol(), value.into()).to_string()
     }
 
-    /// The prefix that suits `value`, and the factor that it stands for.
-    pub(crate) fn prefix_for(self, value: f64) -> (f64, &'static str) {
-        match (self, value.abs() * (1.0 + 5e-5)) {
-            (Self::Plain | Self::Share | Self::Celsius | Self::Degree, _) => (1.0, ""),
-            (Self::AmperePerMetre | Self::KelvinPerWatt, _) | (_, 0.0) => (1.0, ""),
-            (Self::SquareMetre, ..1.0) => (1e-6, "m"),
-            (Self::CubicMetre, ..1.0) => (1e-6, "c"),
-            (Self::SquareMetre | Self::CubicMetre, _) => (1.0, ""),
-            // Data sheets stay with kW/m³, which is also mW/cm³.
-            (Self::WattPerCubicMetre, _) => (1e3, "k"),
-            (_, 1e6..) => (1e6, "M"),
-            (_, 1e3..) => (1e3, "k"),
-            (_, 1.0..) => (1.0, ""),
-            (_, 1e-3..) => (1e-3, "m"),
-            (_, 1e-6..) => (1e-6, "µ"),
-            _ => (1e-9, "n"),
+    /// Such as `20 to 35 kHz`, with the unit once where both ends share it.
+    pub fn span(self, low: impl Into<f64>, high: impl Into<f64>) -> String {
+        let (low, high) = (self.format(low), self.format(high));
+        match (low.split_once(' '), high.split_once(' ')) {
+            _ if low == high => high,
+            (Some((number, a)), Some((_, b))) if a == b => format!("{number} to {high}"),
+            _ => format!("{low} to {high}"),
         }
-    }
-}
-
-/// Four significant digits, without trailing zeros.
-pub fn significant(value: f64) -> String {
-    let scientific = format!("{value:.3e}");
-    match scientific.parse::<f64>() {
-        Ok(0.0) => "0".to_owned(),
-        Ok(rounded) if (1e-4..1e7).contains(&rounded.abs()) => rounded.to_string(),
-        _ => scientific,
     }
 }
 

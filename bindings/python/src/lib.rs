@@ -8,6 +8,8 @@ mod error;
 mod model;
 mod pool;
 mod predict;
+mod record;
+mod request;
 mod rows;
 mod table;
 
@@ -16,10 +18,12 @@ mod _native {
     #[pymodule_export]
     use super::{
         data::{Dataset, baselines, evaluate, train},
-        design::{Capture, rank, sweep},
+        design::{cores, rank, solve_smoothly, sweep},
         model::{Model, materials},
         predict::predict,
+        request::Capture,
         rows::render,
+        table::columns,
     };
 
     #[pymodule_export]

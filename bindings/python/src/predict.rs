@@ -5,6 +5,7 @@ use crate::model::{Model, Policy};
 use crate::pool;
 use crate::rows::{Arrays, Rows};
 use crate::table::{Array, Table};
+use cahr_design::Answer;
 use cahr_model::batch;
 use numpy::{PyArray2, PyArrayMethods};
 use pyo3::prelude::*;
@@ -29,7 +30,7 @@ pub fn predict<'py>(
         1 => PyArray2::zeros(py, [1, width], false),
         _ => py.import("numpy")?.call_method1("zeros", ((count, width), "float32"))?.cast_into()?,
     };
-    let (mut table, mut guard) = (Table::new(count), field.readwrite());
+    let (mut table, mut guard) = (Table::of_predictions(count), field.readwrite());
     let fields = guard.as_slice_mut()?;
 
     for start in (0..count).step_by(CHUNK_ROWS) {
@@ -41,7 +42,7 @@ pub fn predict<'py>(
         let outcomes = if len < batch::PARALLEL_ROWS { py.detach(work) } else { pool::run(py, work)? };
         for (row, outcome) in (start..).zip(outcomes) {
             match outcome {
-                Ok(answer) => table.set(row, &answer, rows.point(row).temperature_c),
+                Ok(prediction) => table.set(row, &Answer::new(prediction, rows.point(row).temperature_c)),
                 Err(_) if policy.refuses_with_nan => {}
                 Err(cause) => return Err(invalid(format!("row {row}: {}", explain(&cause.into())))),
             }

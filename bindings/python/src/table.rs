@@ -1,40 +1,51 @@
-//! Predictions as one array, with a row for each field of Python's `Prediction` and a column for each prediction.
+//! Answers as one array, with a row for each field of Python's `Prediction` and a column for each answer.
 
-use cahr_core::Prediction;
+use cahr_design::{Answer, Column};
 use numpy::{PyArray1, PyArray2, PyArrayMethods};
 use pyo3::prelude::*;
 
-const FIELDS: usize = 8;
-
 pub type Array<'py> = Bound<'py, PyArray2<f32>>;
 
-pub struct Table(Vec<f32>);
+/// Rows that are not numbers in the JSON. A refusal leaves them zero.
+const MARKS: &[Column] = &[Column { name: "extrapolated", of: |answer| Some(answer.prediction.extrapolated.into()) }];
+
+pub struct Table {
+    columns: Vec<&'static Column>,
+    len: usize,
+    values: Vec<f32>,
+}
 
 impl Table {
-    /// `len` refusals: NaN, and not extrapolated.
-    pub fn new(len: usize) -> Self {
-        let mut values = vec![f32::NAN; FIELDS * len];
-        values[(FIELDS - 1) * len..].fill(0.0);
-        Self(values)
+    /// `len` refusals, with the numbers that `has` accepts. The loss comes first.
+    pub fn new(len: usize, has: impl Fn(&Column) -> bool) -> Self {
+        let columns: Vec<_> = Column::all().filter(|column| has(column)).chain(MARKS).collect();
+        let mut values = vec![f32::NAN; columns.len() * len];
+        values[(columns.len() - MARKS.len()) * len..].fill(0.0);
+        Self { columns, len, values }
     }
 
-    pub fn set(&mut self, index: usize, answer: &Prediction, temperature_c: f32) {
-        let fields: [f32; FIELDS] = [
-            answer.loss_w_per_m3,
-            answer.loss_low_w_per_m3,
-            answer.loss_high_w_per_m3,
-            answer.peak_flux_t,
-            answer.frequency_hz,
-            temperature_c,
-            answer.bias_a_per_m,
-            answer.extrapolated.into(),
-        ];
-        let len = self.0.len() / FIELDS;
-        self.0[index..].iter_mut().step_by(len).zip(fields).for_each(|(cell, value)| *cell = value);
+    /// The same for predictions that are for no core in particular.
+    pub fn of_predictions(len: usize) -> Self {
+        Self::new(len, |column| Column::WATTS.iter().chain(Column::ASSUMED).all(|other| other.name != column.name))
+    }
+
+    pub fn names(&self) -> Vec<&'static str> {
+        self.columns.iter().map(|column| column.name).collect()
+    }
+
+    pub fn set(&mut self, index: usize, answer: &Answer) {
+        for (cell, column) in self.values[index..].iter_mut().step_by(self.len).zip(&self.columns) {
+            *cell = (column.of)(answer).unwrap_or(f32::NAN);
+        }
     }
 
     pub fn into_array(self, py: Python) -> PyResult<Array> {
-        let len = self.0.len() / FIELDS;
-        PyArray1::from_vec(py, self.0).reshape([FIELDS, len])
+        PyArray1::from_vec(py, self.values).reshape([self.columns.len(), self.len])
     }
+}
+
+/// The names of the rows of the table that `predict` returns.
+#[pyfunction]
+pub fn columns() -> Vec<&'static str> {
+    Table::of_predictions(0).names()
 }

@@ -12,7 +12,7 @@ use std::io::Write;
 #[command(after_help = "Examples:\n  cahr bench\n  cahr bench --json")]
 pub struct Arguments {
     /// The built-in material to time
-    #[arg(long, value_name = "NAME", value_parser = material(), ignore_case = true, default_value = "N87")]
+    #[arg(long, value_name = "NAME", value_parser = material(), default_value = "N87")]
     material: String,
     /// Print JSON
     #[arg(long)]

@@ -3,7 +3,6 @@
 use crate::arguments::ModelArguments;
 use crate::failure::Result;
 use crate::output::{self, row};
-use crate::record::span;
 use cahr_core::Path;
 use cahr_design::Unit;
 use cahr_design::plot::{self, Slices};
@@ -129,7 +128,7 @@ fn print(out: &mut impl Write, material: &str, evaluation: &Evaluation) -> io::R
     let mut rows = vec![row![], row!["by quartile of", "", "rows", "mean", "p95", "p99", "max"]];
     for (name, unit, parts) in quartiles(evaluation) {
         for (index, part) in parts.iter().enumerate() {
-            let label = row![if index == 0 { name } else { "" }, span(unit, part.from, part.to), part.rows];
+            let label = row![if index == 0 { name } else { "" }, unit.span(part.from, part.to), part.rows];
             rows.push([label, percents(&part.errors).into()].concat());
         }
     }

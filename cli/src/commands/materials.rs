@@ -2,7 +2,6 @@
 
 use crate::failure::Result;
 use crate::output::{self, row};
-use crate::record::span;
 use cahr_core::range::{Interval, ValidRange};
 use cahr_core::{Info, materials};
 use cahr_design::Unit;
@@ -51,7 +50,7 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
 
 /// A row for each model, with its valid range.
 pub fn print<'a>(out: &mut impl Write, infos: impl IntoIterator<Item = &'a Info>) -> std::io::Result<()> {
-    let of = |unit, interval: Interval| span(unit, interval.min, interval.max);
+    let of = |unit: Unit, interval: Interval| unit.span(interval.min, interval.max);
     let mut rows = vec![row!["material", "frequency", "peak flux", "temperature", "DC bias", "permeability"]];
     rows.extend(infos.into_iter().map(|info| {
         row![
@@ -59,7 +58,7 @@ pub fn print<'a>(out: &mut impl Write, infos: impl IntoIterator<Item = &'a Info>
             of(Unit::Hertz, info.range.frequency_hz),
             of(Unit::Tesla, info.range.peak_flux_t),
             of(Unit::Celsius, info.range.temperature_c),
-            info.bias.map_or("no data".into(), |bias| span(Unit::AmperePerMetre, 0.0, bias.max_a_per_m)),
+            info.bias.map_or("no data".into(), |bias| Unit::AmperePerMetre.span(0.0, bias.max_a_per_m)),
             info.permeability.map_or("H not calibrated".into(), |relative| format!("{relative:.0}")),
         ]
     }));

@@ -1,6 +1,7 @@
 //! One module for each command: its options, and how its result is printed.
 
 pub mod bench;
+pub mod cores;
 pub mod evaluate;
 pub mod export;
 pub mod materials;

@@ -1,15 +1,11 @@
 //! `cahr predict`.
 
-use crate::arguments::{CaseArguments, MethodArguments, ModelArguments, unused};
+use crate::arguments::{RequestArguments, unused};
 use crate::failure::{Failure, Result};
 use crate::output::{self, note, row};
-use crate::record::{self, Record, span};
-use cahr_core::{Info, Workspace};
-use cahr_design::units::significant;
-use cahr_design::{Answer, Case, Drive, Temperature, Unit, plot};
-use cahr_model::OwnedModel;
+use cahr_core::si::significant;
+use cahr_design::{Design, Drive, Field, Request, Solution, Temperature, Unit, field_caveats, plot};
 use cahr_model::batch::{Job, Rows, predict_to_files};
-use serde::Serialize;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
@@ -18,8 +14,8 @@ Examples:
   cahr predict --material N87 --sine --frequency 100k --peak 100m --temperature 25
   cahr predict --material N49 --triangle 0.3 --frequency 300k --peak 50mT --temperature 80 --bias 20
   cahr predict --material N87 --segments 4us:12V,6us:-8V --turns 8 --area 32.6mm2 --temperature 60 --json
-  cahr predict --material 3C95 --converter full-bridge --vin 48 --frequency 150k --turns 8 --area 97mm2 \\
-      --volume 7.6cm3 --ambient 40 --thermal-resistance 18 --plot loop.svg
+  cahr predict --material 3C95 --converter full-bridge --vin 48 --frequency 150k --turns 8 --core etd34 \\
+      --ambient 40 --thermal-resistance 18 --plot loop.svg
   cahr predict --material N27 --converter buck --vin 48 --vout 12 --frequency 200k --turns 12 --area 32.6mm2 \\
       --dc-current 1 --inductance 33uH --temperature 70
   cahr predict --material N87 --voltage buck.raw --column 'v(sw)-v(out)' --turns 10 --area 32.6mm2 --temperature 80
@@ -29,19 +25,13 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
     #[command(flatten)]
-    model: ModelArguments,
-    #[command(flatten)]
-    case: CaseArguments,
-    #[command(flatten)]
-    method: MethodArguments,
+    request: RequestArguments,
 
     /// Every row of a MagNet folder
-    #[arg(long, value_name = "FOLDER", group = "waveform", help_heading = "Many rows")]
-    #[arg(conflicts_with_all = CaseArguments::OF_ONE_POINT)]
+    #[arg(long, value_name = "FOLDER", group = "rows", help_heading = "Many rows")]
     data: Option<PathBuf>,
     /// Every row of a table with frequency_hz, peak_flux_t, temperature_c, and optionally rise, fall, bias_a_per_m
-    #[arg(long, value_name = "TABLE", group = "waveform", help_heading = "Many rows")]
-    #[arg(conflicts_with_all = CaseArguments::OF_ONE_POINT)]
+    #[arg(long, value_name = "TABLE", group = "rows", help_heading = "Many rows")]
     points: Option<PathBuf>,
 
     /// Print JSON
@@ -58,136 +48,89 @@ pub struct Arguments {
     plot: Option<PathBuf>,
 }
 
-#[derive(Serialize)]
-struct Json<'a> {
-    #[serde(flatten)]
-    record: Record<'a>,
-    waveform: String,
-    #[serde(flatten)]
-    capture: Option<CaptureJson>,
-    field_calibrated: bool,
-}
-
-#[derive(Serialize)]
-struct CaptureJson {
-    periods: usize,
-    cycle_by_cycle: bool,
-    swing_v_s: Option<f64>,
-}
-
 pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
-    let Arguments { case, data, points, .. } = arguments;
-    case.require_one_point()?;
-    let inputs = [arguments.model.model.as_ref(), case.file(), data.as_ref(), points.as_ref()].into_iter().flatten();
+    let Arguments { request: RequestArguments(request), data, points, .. } = arguments;
+    let inputs = request.files().chain(data).chain(points);
     output::require_distinct(inputs, &[&arguments.out, &arguments.field_out, &arguments.plot].map(Option::as_ref))?;
-    let model = arguments.model.load()?;
     let selection = cahr_io::points::Selection::default();
     match data.as_deref().map(Rows::Folder).or(points.as_deref().map(|table| Rows::Points(table, &selection))) {
-        Some(source) => many_rows(arguments, &model, source, out),
-        None => one_point(arguments, &model, out),
+        Some(source) => many_rows(arguments, request, source, out),
+        None => one_point(arguments, request, out),
     }
 }
 
-fn one_point(arguments: &Arguments, model: &OwnedModel, out: &mut impl Write) -> Result<()> {
-    let (info, options) = (model.info(), arguments.method.options());
+fn one_point(arguments: &Arguments, request: &Request, out: &mut impl Write) -> Result<()> {
     let plot_file = output::plot_file(arguments.plot.as_ref())?;
-    let case = arguments.case.case()?;
-    let answer = case.solve(model, &mut Workspace::new(), options).inspect_err(|_| {
-        // What was read or worked out may be what needs changing.
-        if matches!(case.drive, Drive::Capture(_) | Drive::Converter { .. }) {
-            note(record::waveform(&case.drive));
-        }
-    })?;
+    let design = Design::new(request)?;
+    // What was read or worked out may be what needs changing.
+    let drive = &design.case.drive;
+    let worked_out = matches!(drive, Drive::Capture(_) | Drive::Converter { .. }).then(|| drive.to_string());
+    let solution = design.solve().inspect_err(|_| worked_out.into_iter().for_each(note))?;
 
     if plot_file.is_some() || arguments.field_out.is_some() {
-        // The answer has passed the range check, which for changing cycles is on the whole and not on this one.
-        let options = cahr_core::Options { extrapolate: true, ..options };
-        let period = case.drive.hysteresis_loop(model, answer.temperature_c, options)?;
-        let caveats = field_caveats(info, answer.prediction.bias_a_per_m != 0.0);
-        caveats.iter().for_each(|caveat| note(format_args!("note: {caveat}")));
-        if let Some(path) = &arguments.field_out {
-            let samples: Vec<String> = period.field_a_per_m.iter().map(f32::to_string).collect();
-            cahr_io::atomic::write(path, samples.join(",") + "\n")?;
-        }
-        if let Some(file) = plot_file {
-            let loss = Unit::WattPerCubicMetre.format(answer.prediction.loss_w_per_m3);
-            let mark = if answer.prediction.extrapolated { " (extrapolated)" } else { "" };
-            let title = format!("{}, {}: {loss}{mark}", info.name, record::kind(&case.drive));
-            let point = format!("{}, {}", record::excitation(&answer), record::state(&answer));
-            let subtitle = caveats.iter().fold(point, |text, caveat| format!("{text}; {caveat}"));
-            file.save(&plot::hysteresis(&title, &subtitle, &period))?;
-        }
+        solution.field_caveats().iter().for_each(|caveat| note(format_args!("note: {caveat}")));
+    }
+    if let Some(path) = &arguments.field_out {
+        let samples: Vec<String> = solution.hysteresis_loop()?.field_a_per_m.iter().map(f32::to_string).collect();
+        cahr_io::atomic::write(path, samples.join(",") + "\n")?;
+    }
+    if let Some(file) = plot_file {
+        file.save(&plot::solution(&solution)?)?;
     }
     if let Some(path) = &arguments.out {
-        cahr_io::atomic::write(path, format!("{}\n", answer.prediction.loss_w_per_m3))?;
+        cahr_io::atomic::write(path, format!("{}\n", solution.answer.prediction.loss_w_per_m3))?;
     }
-    if !arguments.json {
-        return Ok(print(out, info, &case, &answer)?);
-    }
-    let report = if let Drive::Capture(capture) = &case.drive { Some(capture.report()) } else { None };
-    let json = Json {
-        record: Record::new(&info.name, &answer),
-        waveform: record::waveform(&case.drive),
-        capture: report.map(|at| CaptureJson {
-            periods: at.periods,
-            cycle_by_cycle: at.cycle_by_cycle,
-            swing_v_s: at.swing_v_s,
-        }),
-        field_calibrated: info.field_is_calibrated(),
-    };
-    Ok(output::json(out, &json)?)
+    Ok(if arguments.json { output::json(out, &solution) } else { print(out, &solution) }?)
 }
 
-const UNCALIBRATED: &str = "H is not calibrated, because the model was trained without it";
-
-fn field_caveats(info: &Info, biased: bool) -> Vec<&'static str> {
-    let caveats =
-        [(biased, "H leaves out the DC bias and its effect on the loss"), (!info.field_is_calibrated(), UNCALIBRATED)];
-    caveats.into_iter().filter_map(|(applies, caveat)| applies.then_some(caveat)).collect()
-}
-
-fn print(out: &mut impl Write, info: &Info, case: &Case, answer: &Answer) -> io::Result<()> {
+fn print(out: &mut impl Write, Solution { design, answer }: &Solution) -> io::Result<()> {
     let at = answer.prediction;
-    let banded = |unit: Unit, [loss, low, high]: [f64; 3]| {
-        format!("{} (95 % band {})", unit.format(loss), span(unit, low, high))
-    };
+    let banded =
+        |unit: Unit, [loss, low, high]: [f64; 3]| format!("{} (95 % band {})", unit.format(loss), unit.span(low, high));
     let mut rows = vec![row!["loss", banded(Unit::WattPerCubicMetre, answer.watts_per_m3())]];
     if let Some((watts, volume_m3)) = answer.watts().zip(answer.volume_m3) {
         rows.push(row!["power", format!("{} in {}", banded(Unit::Watt, watts), Unit::CubicMetre.format(volume_m3))]);
     }
-    let solved = match case.temperature {
-        Temperature::Cooled(cooling) => {
+    let solved = match design.case.temperature {
+        Temperature::Cooled(cooling, _) => {
             format!(", steady at an ambient of {}", Unit::Celsius.format(cooling.ambient_c))
         }
         Temperature::Core { .. } => String::new(),
     };
+    let guessed = answer
+        .estimated_resistance_k_per_w
+        .map(|k_per_w| format!(" with {}, estimated from the core's size", Unit::KelvinPerWatt.format(k_per_w)));
     let worked_out =
-        answer.permeability.map(|relative| format!(", at a relative permeability of {}", significant(relative)));
+        answer.permeability.map(|relative| format!(", at a relative permeability of {}", significant(relative.into())));
+    rows.push(row!["material", design.model.info().name]);
+    rows.extend(design.core().map(|core| row!["core", core]));
     rows.extend([
-        row!["material", info.name],
-        row!["waveform", record::waveform(&case.drive)],
+        row!["waveform", design.case.drive],
         row!["frequency", Unit::Hertz.format(at.frequency_hz)],
         row!["peak flux", Unit::Tesla.format(at.peak_flux_t)],
-        row!["temperature", Unit::Celsius.format(answer.temperature_c) + &solved],
+        row!["temperature", Unit::Celsius.format(answer.temperature_c) + &solved + &guessed.unwrap_or_default()],
         row!["DC bias", Unit::AmperePerMetre.format(at.bias_a_per_m) + &worked_out.unwrap_or_default()],
     ]);
     if at.extrapolated {
         rows.push(row!["warning", "extrapolated outside the valid range, where the band does not hold"]);
     }
-    if !info.field_is_calibrated() {
-        rows.push(row!["note", UNCALIBRATED]);
-    }
+    rows.extend(field_caveats(&design.model, false).iter().map(|caveat| row!["note", caveat]));
     output::table(out, &rows)
 }
 
-fn many_rows(arguments: &Arguments, model: &OwnedModel, source: Rows, out: &mut impl Write) -> Result<()> {
+fn many_rows(arguments: &Arguments, request: &Request, source: Rows, out: &mut impl Write) -> Result<()> {
+    if let Some(field) = request.fields().find(|field| *field != Field::Bias && !Field::METHOD.contains(field)) {
+        return Err(Failure::Usage(format!("{field} does not go with rows that bring their own operating points")));
+    }
+    request.require_single_numbers(&[])?;
+    let model = &request.model()?;
     unused(
         &[("--json", arguments.json && arguments.out.is_none())],
         "over many rows prints the counts, and needs --out",
     )?;
-    let bias_a_per_m = arguments.case.bias_a_per_m().unwrap_or(0.0) as f32;
+    let bias_a_per_m = request.numbers(Field::Bias).first().map_or(0.0, |&bias| bias as f32);
     let (loss_out, field_out) = (arguments.out.as_deref(), arguments.field_out.as_deref());
-    let job = Job { source, options: arguments.method.options(), bias_a_per_m, loss_out, field_out, table_out: None };
+    let job = Job { source, options: request.options()?, bias_a_per_m, loss_out, field_out, table_out: None };
     let tally = predict_to_files(model, job)?;
 
     let is_table = matches!(source, Rows::Points(..));
@@ -197,7 +140,7 @@ fn many_rows(arguments: &Arguments, model: &OwnedModel, source: Rows, out: &mut 
         if tally.extrapolated > 0 { format!("; {} extrapolated", tally.extrapolated) } else { String::new() };
     note(format_args!("{} rows, at a DC bias of {bias}{own}{extrapolated}", tally.rows));
     if field_out.is_some() {
-        let caveats = field_caveats(model.info(), bias_a_per_m != 0.0 || is_table && model.info().bias.is_some());
+        let caveats = field_caveats(model, bias_a_per_m != 0.0 || is_table && model.info().bias.is_some());
         caveats.iter().for_each(|caveat| note(format_args!("note: {caveat}")));
     }
     if arguments.json {

@@ -1,39 +1,36 @@
 //! `cahr rank`.
 
-use crate::arguments::{CaseArguments, MethodArguments, material};
+use crate::arguments::RequestArguments;
 use crate::failure::{Failure, Result};
 use crate::output::{self, row};
-use crate::record::{self, Record, span};
-use cahr_core::materials;
-use cahr_design::rank::{Ranking, rank};
-use cahr_design::{Case, Temperature, Unit, plot};
-use cahr_model::store;
-use serde::Serialize;
+use cahr_design::{Field, Ranked, Ranking, Unit, plot, rank};
+use cahr_model::batch::Tally;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+/// The rows that are printed unless --top says otherwise. Every built-in material fits.
+const USUAL_ROWS: usize = 50;
+
 const EXAMPLES: &str = "\
+Every built-in material takes part unless --material names some. The loss is the core's: the winding's is yours to add.
+
 Examples:
   cahr rank --triangle 0.3 --frequency 200k --peak 80mT --temperature 80
   cahr rank --material N87,N49,3C95 --sine --frequency 300k --peak 50mT --temperature 60 --plot rank.svg
   cahr rank --converter dab --vin 400 --frequency 100k --turns 40 --area 211mm2 --volume 24cm3 \\
       --ambient 40 --thermal-resistance 8
+  cahr rank --converter half-bridge --vin 400 --frequency 100k --core etd --temperature 90 --max-loss 1W \\
+      --wire-area 1.5mm2 --material N87,3C95
   cahr rank --model mine.cahr --voltage run.csv --column vp --turns 10 --area 52mm2 --temperature 80";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
-    /// Only these built-in materials [default: all]
-    #[arg(long, value_name = "NAME,...", value_parser = material(), value_delimiter = ',', ignore_case = true)]
-    #[arg(help_heading = "Models", alias = "materials")]
-    material: Vec<String>,
-    /// A model file to rank among them; may be repeated
-    #[arg(long, value_name = "FILE", help_heading = "Models")]
-    model: Vec<PathBuf>,
     #[command(flatten)]
-    case: CaseArguments,
-    #[command(flatten)]
-    method: MethodArguments,
+    request: RequestArguments<true>,
+    /// Show only this many of the best [default: 50, and all in JSON]
+    #[arg(long, value_name = "N", help_heading = "Output")]
+    top: Option<std::num::NonZeroUsize>,
     /// Print JSON
     #[arg(long, help_heading = "Output")]
     json: bool,
@@ -42,78 +39,79 @@ pub struct Arguments {
     plot: Option<PathBuf>,
 }
 
-#[derive(Serialize)]
-struct Json<'a> {
-    ranked: Vec<Record<'a>>,
-    refused: Vec<Refused<'a>>,
-}
-
-#[derive(Serialize)]
-struct Refused<'a> {
-    material: &'a str,
-    error: String,
-}
-
 pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
-    output::require_distinct(arguments.model.iter().chain(arguments.case.file()), &[arguments.plot.as_ref()])?;
-    let is_wanted = |name: &&str| {
-        arguments.material.is_empty() || arguments.material.iter().any(|given| given.eq_ignore_ascii_case(name))
-    };
-    let built_in = materials::ALL.iter().map(|material| material.name).filter(is_wanted).map(store::built_in);
-    let models = built_in.chain(arguments.model.iter().map(store::load)).collect::<Result<Vec<_>, _>>()?;
+    let request = &arguments.request.0;
+    output::require_distinct(request.files(), &[arguments.plot.as_ref()])?;
     let plot_file = output::plot_file(arguments.plot.as_ref())?;
-    let case = arguments.case.require_one_point()?.case()?;
-    let ranking = rank(&models, &case, arguments.method.options())?;
+    let mut ranking = rank(request)?;
+    let answered = ranking.ranked.len();
+    ranking.ranked.truncate(arguments.top.map_or(if arguments.json { answered } else { USUAL_ROWS }, usize::from));
 
-    if let Some((file, (_, best))) = plot_file.zip(ranking.ranked.first()) {
-        let same_state = ranking.ranked.iter().all(|(_, answer)| record::state(answer) == record::state(best));
-        let state = if same_state { record::state(best) } else { "each at its own temperature and DC bias".into() };
-        let title = format!("Materials for a {}", record::kind(&case.drive));
-        file.save(&plot::ranking(&title, &format!("{}, {state}", record::excitation(best)), &ranking))?;
+    if let Some(file) = plot_file.filter(|_| answered > 0) {
+        file.save(&plot::ranking(&ranking))?;
     }
     if arguments.json {
-        let ranked = ranking.ranked.iter().map(|(name, answer)| Record::new(name, answer)).collect();
-        let refused = ranking.refused.iter().map(|(material, error)| Refused { material, error: error.to_string() });
-        output::json(out, &Json { ranked, refused: refused.collect() })?;
+        output::json(out, &ranking)?;
     } else {
-        print(out, &case, &ranking)?;
+        writeln!(out, "{}", ranking.waveform)?;
+        print_ranked(out, &ranking, request.has(Field::Ambient), answered)?;
+        print_refused(out, &ranking)?;
     }
-    if ranking.ranked.is_empty() {
-        return Err(Failure::advised(
-            "no material has an answer".into(),
-            ranking.refused.iter().map(|(_, error)| error),
-        ));
+    match answered {
+        0 => {
+            Err(Failure::advised("no material has an answer".into(), ranking.refused.iter().map(|entry| &entry.error)))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn print_ranked(out: &mut impl Write, ranking: &Ranking, is_cooled: bool, answered: usize) -> io::Result<()> {
+    let Some(best) = ranking.ranked.first() else { return Ok(()) };
+    let has_cores = best.choice.core.is_some();
+    let cells = |Ranked { place, tied, choice, answer }: &Ranked| {
+        let ((unit, [loss, low, high]), at) = (answer.loss(), answer.prediction);
+        let cells = [
+            Some(("", format!("{place}{}", if *tied { "=" } else { "" }))),
+            Some(("material", choice.material.clone())),
+            choice.core.map(|core| ("core", core.to_owned())),
+            choice.turns.map(|turns| ("turns", turns.to_string())),
+            Some(("loss", unit.format(loss))),
+            Some(("95 % band", unit.span(low, high))),
+            (has_cores || choice.turns.is_some()).then(|| ("peak flux", Unit::Tesla.format(at.peak_flux_t))),
+            Some((if is_cooled { "steady at" } else { "temperature" }, Unit::Celsius.format(answer.temperature_c))),
+            Some(("DC bias", Unit::AmperePerMetre.format(at.bias_a_per_m))),
+            Some(("", if at.extrapolated { "extrapolated" } else { "" }.to_owned())),
+        ];
+        cells.into_iter().flatten()
+    };
+    let mut rows: Vec<Vec<String>> = vec![cells(best).map(|(heading, _)| heading.to_owned()).collect()];
+    rows.extend(ranking.ranked.iter().map(|entry| cells(entry).map(|(_, cell)| cell).collect()));
+    writeln!(out, "{}\n", ranking.conditions())?;
+    output::table(out, &rows)?;
+    if answered > ranking.ranked.len() {
+        writeln!(out, "and {} more, which --top and --json show", answered - ranking.ranked.len())?;
+    }
+    if ranking.ranked.iter().any(|entry| entry.tied) {
+        writeln!(out, "\n= marks a tie: the bands are too wide to put these in order.")?;
+    }
+    if best.answer.estimated_resistance_k_per_w.is_some() {
+        writeln!(out, "The thermal resistance is estimated from each core's size.")?;
     }
     Ok(())
 }
 
-fn print(out: &mut impl Write, case: &Case, ranking: &Ranking) -> io::Result<()> {
-    writeln!(out, "{}", record::waveform(&case.drive))?;
-    if let Some((_, best)) = ranking.ranked.first() {
-        let temperature = if matches!(case.temperature, Temperature::Cooled(_)) { "steady at" } else { "temperature" };
-        let mut rows = vec![row!["", "material", "loss", "95 % band", temperature, "DC bias"]];
-        for (place, (name, answer)) in (1..).zip(&ranking.ranked) {
-            let (unit, [loss, low, high]) = answer.loss();
-            let (at_c, bias) = (
-                Unit::Celsius.format(answer.temperature_c),
-                Unit::AmperePerMetre.format(answer.prediction.bias_a_per_m),
-            );
-            let mark = if answer.prediction.extrapolated { "extrapolated" } else { "" };
-            rows.push(row![place, name, unit.format(loss), span(unit, low, high), at_c, bias, mark]);
-        }
-        writeln!(out, "{}\n", record::excitation(best))?;
-        output::table(out, &rows)?;
+fn print_refused(out: &mut impl Write, ranking: &Ranking) -> io::Result<()> {
+    if ranking.refused.is_empty() {
+        return Ok(());
     }
-    let lacks_bias =
-        |error: &cahr_design::Error| matches!(error, cahr_design::Error::Model(cahr_core::Error::NoBiasData { .. }));
-    let (unbiased, others): (Vec<_>, Vec<_>) = ranking.refused.iter().partition(|(_, error)| lacks_bias(error));
-    if !others.is_empty() {
-        writeln!(out, "\nOut of range:")?;
-        output::table(out, &others.iter().map(|(name, error)| row!["", name, error]).collect::<Vec<_>>())?;
+    writeln!(out, "\nNo answer:")?;
+    if ranking.refused.len() <= USUAL_ROWS {
+        return output::table(
+            out,
+            &ranking.refused.iter().map(|entry| row!["", entry.choice, entry.error]).collect::<Vec<_>>(),
+        );
     }
-    if !unbiased.is_empty() {
-        writeln!(out, "\nNo bias data (--bias 0 ranks by the unbiased loss):")?;
-        output::table(out, &[row!["", unbiased.iter().map(|(name, _)| name.as_str()).collect::<Vec<_>>().join(", ")]])?;
-    }
-    Ok(())
+    let mut tally = Tally::default();
+    ranking.refused.iter().for_each(|entry| tally.count(Err(&entry.error), || entry.choice.to_string()));
+    output::table(out, &tally.refusals.iter().map(|refusal| row!["", refusal]).collect::<Vec<_>>())
 }

@@ -57,7 +57,7 @@ fn refusals_name_the_cause() {
     desk.refuses(&at("--frequency 100k --peak 100m"), &["--temperature"]);
     desk.refuses(&format!("predict --material N88 {SINE}"), &["3C95", "N87"]);
     desk.refuses(&format!("predict --material N87 {SINE} --volume 1.76"), &["cm³"]);
-    desk.refuses(&format!("predict --material N87 {SINE} --volume -1"), &["volume is -1"]);
+    desk.refuses(&format!("predict --material N87 {SINE} --volume -1"), &["volume is -1 m³"]);
     desk.refuses(&format!("predict --material N87 {SINE} --plot loop.jpg"), &[".svg or .png"]);
     desk.refuses(&format!("predict --material N87 --segments 2us:12,3us:12 {COIL}"), &["imbalance"]);
     assert_eq!(desk.json(&at("--frequency 100k --peak 100m --temperature 110 --extrapolate"))["extrapolated"], true);
@@ -84,13 +84,13 @@ fn the_bias_is_asked_for_worked_out_and_stated() {
     let desk = Desk::new();
     let buck = format!("--converter buck --vin 48 --vout 12 --frequency 200k {COIL}");
     desk.refuses(&format!("predict --material N27 {buck}"), &["--dc-current", "--bias 0"]);
-    desk.refuses(&format!("predict --material N87 {SINE} --bias 10"), &["N27", "N49", "--bias 0"]);
-    desk.refuses(&format!("predict --material N87 {buck} --duty 0.2"), &["discontinuous", "N27", "--bias 0"]);
+    desk.refuses(&format!("predict --material N87 {SINE} --bias 10"), &["--bias 0"]);
+    desk.refuses(&format!("predict --material N87 {buck} --duty 0.2"), &["discontinuous", "--bias 0"]);
     for lengths in ["--path-length 40", "--path-length 40mm --gap 0.5"] {
         desk.refuses(&format!("predict --material N27 {buck} --dc-current 1 {lengths}"), &["looks like mm"]);
     }
     let bias = |how: &str| number(&desk.json(&format!("predict --material N27 {buck} {how}")), "bias_a_per_m");
-    assert_near(bias("--dc-current -0.1 --path-length 40mm"), -20.0, 1e-6);
+    assert_near(bias("--dc-current -0.1 --path-length 40mm --synchronous"), -20.0, 1e-6);
     assert_near(bias("--dc-current 1 --path-length 40mm --gap 0.18mm --permeability 2000"), 20.0, 1e-6);
     assert_near(bias("--dc-current 1 --inductance 16uH"), bias("--dc-current 1 --inductance-factor 250nH"), 1e-6);
 

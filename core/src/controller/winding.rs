@@ -1,6 +1,6 @@
 //! From a winding's voltage to its flux density, by Faraday's law.
 
-use super::adc;
+use super::{adc, geometry};
 use crate::range::{FERRITE_LIMIT_T, Interval, finite};
 use crate::waveform::draw_line;
 use crate::{Error, Quantity, SAMPLES, Waveform};
@@ -59,8 +59,8 @@ pub struct Winding {
 impl Winding {
     /// Takes the number of turns and the core's effective area.
     pub fn new(turns: f32, area_m2: f32) -> Result<Self, Error> {
-        Interval::new(0.1, 1e5).require(Quantity::Turns, turns)?;
-        Interval::new(1e-8, 0.1).require(Quantity::Area, area_m2)?;
+        geometry::TURNS.require(Quantity::Turns, turns)?;
+        geometry::AREA_M2.require(Quantity::Area, area_m2)?;
         Ok(Self { turns_times_area_m2: turns * area_m2 })
     }
 

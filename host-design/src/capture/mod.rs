@@ -117,7 +117,7 @@ impl fmt::Display for Error {
 impl std::error::Error for Error {}
 
 /// One cycle of a record, closed into a period.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Cycle {
     /// Evenly spaced flux density: 1024 samples, or for a period without times as many as it came with.
     pub flux_t: Vec<f32>,
@@ -136,7 +136,7 @@ impl Cycle {
 }
 
 /// The cycles of a record that are to be scored.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Capture {
     cycles: Vec<Cycle>,
     report: Report,
@@ -174,6 +174,15 @@ impl Capture {
     pub fn from_samples(time_s: Option<&[f64]>, values: &[f64], setup: &Setup) -> Result<Self, Error> {
         setup.check()?;
         Signal::from_samples(time_s, values).and_then(|signal| Self::new(signal, setup)).map_err(Error::Input)
+    }
+
+    /// The same record with its flux density multiplied by `factor`, as for other turns or another core.
+    pub fn scaled(&self, factor: f64) -> Self {
+        let mut scaled = self.clone();
+        let samples = scaled.cycles.iter_mut().flat_map(|cycle| &mut cycle.flux_t);
+        samples.for_each(|sample| *sample = (f64::from(*sample) * factor) as f32);
+        scaled.report.peak_flux_t *= factor;
+        scaled
     }
 
     /// The cycles, in order of time. There is at least one.

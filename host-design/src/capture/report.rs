@@ -3,7 +3,7 @@
 use std::fmt;
 
 /// What was taken from a record. Its `Display` is one line for the user.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Report {
     /// The column or the difference that was read, for a file.
     pub signal: Option<String>,

@@ -1,6 +1,7 @@
 //! Scales, and their ticks.
 
-use crate::Unit;
+use crate::units::Unit;
+use cahr_core::si;
 
 /// The most intervals between ticks.
 const TICKS: f64 = 7.0;
@@ -30,7 +31,7 @@ impl Axis {
             _ => [high - 0.1 * high.abs(), high + 0.1 * high.abs()],
         };
         // A range that ends at 1 MHz reads best in kHz.
-        let (scale, prefix) = unit.prefix_for(0.4 * ends[0].abs().max(ends[1].abs()));
+        let (scale, prefix) = si::prefix(unit.symbol(), 0.4 * ends[0].abs().max(ends[1].abs()));
         let title =
             if unit.symbol().is_empty() { name.to_owned() } else { format!("{name} ({prefix}{})", unit.symbol()) };
         Self { title, ends, log: false, scale, names: Vec::new() }

@@ -1,12 +1,12 @@
 //! The pictures of a loop, a ranking, an evaluation and a training run.
 
 use super::axis::Axis;
-use super::marks::{Anchor, GREY, INK, SERIES, faded};
+use super::marks::{Anchor, Figure, GREY, HEADING, INK, SERIES, faded};
 use super::panel::{LABEL_SIZE, Panel};
-use super::{Figure, HEADING};
+use crate::drive::Loop;
 use crate::rank::Ranking;
-use crate::units::significant;
-use crate::{Loop, Unit};
+use crate::units::Unit;
+use cahr_core::si::{self, significant};
 
 const ALL: [f32; 2] = [0.0, 1.0];
 
@@ -33,18 +33,23 @@ pub fn hysteresis(title: &str, subtitle: &str, period: &Loop) -> Figure {
     figure
 }
 
-/// A bar and a band for each ranked material. The refused ones are named underneath.
-pub fn ranking(title: &str, subtitle: &str, ranking: &Ranking) -> Figure {
+/// A bar and a band for each of the best entries. The refused ones are named underneath.
+pub fn ranking(ranking: &Ranking) -> Figure {
+    const MAX_BARS: usize = 40;
+    /// As many as fit on a line.
+    const MAX_NAMES: usize = 18;
+    let shown = &ranking.ranked[..ranking.ranked.len().min(MAX_BARS)];
+    let (title, subtitle) = (format!("Materials for a {}", ranking.kind), ranking.conditions());
     let note_height = if ranking.refused.is_empty() { 0.0 } else { 24.0 };
-    let height = HEADING + 70.0 + 27.0 * ranking.ranked.len() as f32 + note_height;
-    let (mut figure, mut frame) = Figure::new(title, subtitle, height);
+    let height = HEADING + 70.0 + 27.0 * shown.len() as f32 + note_height;
+    let (mut figure, mut frame) = Figure::new(&title, &subtitle, height);
     frame.bottom -= note_height;
     // The best is drawn last, at the top.
-    let rows = || ranking.ranked.iter().rev();
+    let rows = || shown.iter().rev().map(|entry| (entry.choice.to_string(), &entry.answer));
     let unit = rows().next().map_or(Unit::WattPerCubicMetre, |(_, answer)| answer.loss().0);
     let room_for_labels = rows().map(|(_, answer)| 1.3 * answer.loss().1[2]);
     let x = Axis::linear("core loss with its 95 % band", unit, room_for_labels.chain([0.0]));
-    let y = Axis::named("", rows().map(|(name, _)| name.clone()).collect());
+    let y = Axis::named("", rows().map(|(name, _)| name).collect());
     let longest = rows().map(|(name, _)| name.chars().count()).max().unwrap_or(0);
     frame.left += 7.5 * longest.saturating_sub(8) as f32;
     let mut panel = Panel::new(&mut figure, frame, x, y);
@@ -58,7 +63,10 @@ pub fn ranking(title: &str, subtitle: &str, ranking: &Ranking) -> Figure {
         panel.figure.text((x + 8.0, y), &format!("{}{note}", unit.format(loss)), LABEL_SIZE, Anchor::Start, INK);
     }
     if !ranking.refused.is_empty() {
-        let names: Vec<&str> = ranking.refused.iter().map(|(name, _)| name.as_str()).collect();
+        let names = match &ranking.refused[..] {
+            few if few.len() <= MAX_NAMES => few.iter().map(|entry| entry.choice.to_string()).collect(),
+            many => vec![format!("{} others", many.len())],
+        };
         figure.text(
             (18.0, height - 16.0),
             &format!("No answer: {}", names.join(", ")),
@@ -111,7 +119,7 @@ pub fn errors(title: &str, subtitle: &str, errors_percent: &[f64], slices: &[Sli
     let worst = slices.iter().flat_map(|slices| &slices.parts).map(|(_, [mean, p95])| mean.max(*p95));
     let y = Axis::linear("error (%)", Unit::Plain, worst.chain([0.0])).padded();
     for (index, Slices { name, unit, parts }) in slices.iter().enumerate() {
-        let (scale, prefix) = unit.prefix_for(parts.last().map_or(0.0, |(span, _)| span[0]));
+        let (scale, prefix) = si::prefix(unit.symbol(), parts.last().map_or(0.0, |(span, _)| span[0]));
         let name_of = |(span, _): &([f64; 2], _)| match span.map(|end| rounded(end / scale)) {
             [low, high] if low == high => low,
             [low, high] => format!("{low}–{high}"),
@@ -133,6 +141,7 @@ pub fn errors(title: &str, subtitle: &str, errors_percent: &[f64], slices: &[Sli
 /// Short enough for a label under a bar.
 fn rounded(value: f64) -> String {
     significant(if value.abs() >= 10.0 { value.round() } else { format!("{value:.1e}").parse().unwrap_or(value) })
+        .to_string()
 }
 
 /// Named curves of (step, objective).

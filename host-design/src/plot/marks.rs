@@ -1,7 +1,5 @@
 //! The few things that a picture is made of. Both file formats draw the same list.
 
-use super::Figure;
-
 /// From the top left, in the SVG's pixels.
 pub(super) type Point = (f32, f32);
 
@@ -87,7 +85,29 @@ pub(super) enum Mark {
     },
 }
 
+pub(super) const WIDTH: f32 = 900.0;
+/// The room for the title and the line under it.
+pub(super) const HEADING: f32 = 62.0;
+
+/// A picture, laid out but not yet in a file format.
+#[derive(Clone, Debug)]
+pub struct Figure {
+    pub(super) height: f32,
+    pub(super) marks: Vec<Mark>,
+}
+
 impl Figure {
+    /// An empty figure, and the part of it that is left for panels.
+    pub(super) fn new(title: &str, subtitle: &str, height: f32) -> (Self, Frame) {
+        let mut figure = Self { height, marks: Vec::new() };
+        for (text, y, size, colour) in [(title, 24.0, 17.0_f32, INK), (subtitle, 47.0, 12.0, GREY)] {
+            // Letters are about 0.56 of their size wide, and a long line shrinks to fit.
+            let size = size.min((WIDTH - 36.0) / (0.56 * text.chars().count() as f32));
+            figure.text((18.0, y), text, size, Anchor::Start, colour);
+        }
+        (figure, Frame { left: 0.0, top: HEADING, right: WIDTH, bottom: height })
+    }
+
     pub(super) fn line(&mut self, points: impl Into<Vec<Point>>, colour: Colour, width: f32) {
         self.marks.push(Mark::Line { points: points.into(), colour, width });
     }

@@ -5,41 +5,21 @@ mod figures;
 mod marks;
 mod panel;
 mod png;
+mod solution;
 mod svg;
 mod sweep;
 
 pub use figures::{Slices, errors, hysteresis, learning_curve, ranking};
+pub use marks::Figure;
+pub use solution::solution;
 pub use sweep::sweep;
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 use cahr_io::atomic::Writer;
-use marks::{Anchor, Frame, GREY, INK, Mark};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-const WIDTH: f32 = 900.0;
-/// The room for the title and the line under it.
-const HEADING: f32 = 62.0;
-
-/// A picture, laid out but not yet in a file format.
-#[derive(Clone, Debug)]
-pub struct Figure {
-    height: f32,
-    marks: Vec<Mark>,
-}
-
 impl Figure {
-    /// An empty figure, and the part of it that is left for panels.
-    fn new(title: &str, subtitle: &str, height: f32) -> (Self, Frame) {
-        let mut figure = Self { height, marks: Vec::new() };
-        for (text, y, size, colour) in [(title, 24.0, 17.0_f32, INK), (subtitle, 47.0, 12.0, GREY)] {
-            // Letters are about 0.56 of their size wide, and a long line shrinks to fit.
-            let size = size.min((WIDTH - 36.0) / (0.56 * text.chars().count() as f32));
-            figure.text((18.0, y), text, size, Anchor::Start, colour);
-        }
-        (figure, Frame { left: 0.0, top: HEADING, right: WIDTH, bottom: height })
-    }
-
     /// The figure as an SVG document.
     pub fn to_svg(&self) -> String {
         svg::Document(self).to_string()
@@ -47,7 +27,7 @@ impl Figure {
 
     /// The figure as a PNG file, at two pixels to each of the SVG's.
     pub fn to_png(&self) -> Result<Vec<u8>> {
-        png::encode(self).ok_or_else(|| Error::Input("the picture is too large for a PNG".into()))
+        png::encode(self).ok_or_else(|| Error::Input(None, "the picture is too large for a PNG".into()))
     }
 }
 

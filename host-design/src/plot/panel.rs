@@ -1,8 +1,7 @@
 //! A pair of axes in a figure, and what is drawn against them.
 
-use super::Figure;
 use super::axis::Axis;
-use super::marks::{Anchor, Colour, Frame, GREY, GRID, INK, Point};
+use super::marks::{Anchor, Colour, Figure, Frame, GREY, GRID, INK, Point};
 
 pub(super) const LABEL_SIZE: f32 = 11.5;
 pub(super) const TITLE_SIZE: f32 = 12.5;

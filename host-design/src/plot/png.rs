@@ -1,7 +1,6 @@
 //! Marks as PNG.
 
-use super::marks::{Anchor, BASELINE_DROP, Colour, Mark, Point};
-use super::{Figure, WIDTH};
+use super::marks::{Anchor, BASELINE_DROP, Colour, Figure, Mark, Point, WIDTH};
 use tiny_skia::{Color, FillRule, LineCap, LineJoin, Paint, Path, PathBuilder, Pixmap, Rect, Stroke, Transform};
 use ttf_parser::{Face, OutlineBuilder};
 

@@ -1,7 +1,6 @@
 //! Marks as SVG.
 
-use super::marks::{Anchor, BASELINE_DROP, Colour, Frame, Mark, Point};
-use super::{Figure, WIDTH};
+use super::marks::{Anchor, BASELINE_DROP, Colour, Figure, Frame, Mark, Point, WIDTH};
 use std::fmt::{self, Display};
 
 pub(super) struct Document<'a>(pub &'a Figure);

@@ -1,11 +1,14 @@
 //! The picture of a sweep: curves, or a map.
 
-use super::Figure;
 use super::axis::Axis;
-use super::marks::{Anchor, Colour, Frame, GREY, INK, SERIES, faded};
+use super::marks::{Anchor, Colour, Figure, Frame, GREY, INK, SERIES, faded};
 use super::panel::{LABEL_SIZE, Panel, TITLE_SIZE};
-use crate::sweep::Sweep;
-use crate::{Answer, Error, Result, Unit};
+use crate::answer::Answer;
+use crate::error::{Error, Result};
+use crate::field::Field;
+use crate::sweep::{self, Sweep};
+use crate::units::Unit;
+use cahr_core::range::Interval;
 
 /// The most cells of a map along either axis.
 const MAX_CELLS: usize = 240;
@@ -17,23 +20,26 @@ const RAMP: [[f32; 3]; 5] =
 const PALE: u8 = 90;
 
 /// One axis of a sweep, in rising order.
-struct Side {
+struct Side<'a> {
     axis: Axis,
-    unit: Unit,
+    swept: &'a sweep::Axis,
     /// Each value, and its part in the index of an answer.
     places: Vec<(f64, usize)>,
 }
 
-impl Side {
-    fn new(sweep: &Sweep, position: usize) -> Self {
-        let (values, (_, name, unit)) = (&sweep.axes[position].values, sweep.axes[position].variable.notation());
-        let stride: usize = sweep.axes[position + 1..].iter().map(|later| later.values.len()).product();
-        let mut places: Vec<_> = values.iter().enumerate().map(|(index, &value)| (value, index * stride)).collect();
+impl<'a> Side<'a> {
+    fn new(swept: &'a sweep::Axis) -> Self {
+        let (values, name) = (&swept.values, swept.field.noun());
+        let mut places: Vec<_> =
+            values.iter().enumerate().map(|(index, &value)| (value, index * swept.stride)).collect();
         places.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let Some(unit) = swept.field.unit() else {
+            return Self { axis: Axis::named(name, swept.names.clone()), swept, places };
+        };
         let axis = Axis::linear(name, unit, values.iter().copied());
         let same_ratio = |three: &[f64]| (three[0] * three[2] / (three[1] * three[1]) - 1.0).abs() < 1e-12;
         let geometric = values.len() > 2 && values.windows(3).all(same_ratio);
-        Self { axis: if geometric { axis.log_beyond(2.0) } else { axis }, unit, places }
+        Self { axis: if geometric { axis.log_beyond(2.0) } else { axis }, swept, places }
     }
 
     /// A map's cells: the shares of the axis at which each starts and ends, and its part in an answer's index.
@@ -47,23 +53,24 @@ impl Side {
 }
 
 /// Curves with their bands, or a map if both axes have many values. Refused points are blank, extrapolated ones pale.
-pub fn sweep(title: &str, subtitle: &str, sweep: &Sweep) -> Result<Figure> {
-    let varying = (0..sweep.axes.len()).filter(|&position| sweep.axes[position].values.len() > 1);
-    let sides: Vec<Side> = varying.map(|position| Side::new(sweep, position)).collect();
-    let answers = || sweep.answers.iter().flatten();
+///
+/// `outcomes` are those of all the sweep's points.
+pub fn sweep(sweep: &Sweep, outcomes: &[Result<Answer>]) -> Result<Figure> {
+    let sides: Vec<Side> = sweep.varying().map(Side::new).collect();
+    let answers = || outcomes.iter().flatten();
     let unit = answers().next().map_or(Unit::WattPerCubicMetre, |answer| answer.loss().0);
     let loss_axis = |ends: [usize; 2]| {
         let losses = answers().flat_map(|answer| ends.map(|end| answer.loss().1[end]));
         Axis::linear("core loss", unit, losses).log_beyond(8.0)
     };
     let notes = [
-        (sweep.answers.iter().any(Result::is_err), "; blank: out of range"),
+        (outcomes.iter().any(Result::is_err), "; blank: out of range"),
         (answers().any(|answer| answer.prediction.extrapolated), "; pale: extrapolated"),
     ];
     let notes: String = notes.into_iter().filter_map(|(applies, note)| applies.then_some(note)).collect();
-    let (mut figure, frame) = Figure::new(title, &format!("{subtitle}{notes}"), 540.0);
+    let (mut figure, frame) = Figure::new(&sweep.title(), &(fixed_inputs(sweep, outcomes) + &notes), 540.0);
     let beside_key = frame.part([0.0, 0.87], [0.0, 1.0]);
-    let answer = |index: usize| sweep.answers.get(index)?.as_ref().ok();
+    let answer = |index: usize| outcomes.get(index)?.as_ref().ok();
     match &sides[..] {
         [along] => {
             let mut panel = Panel::new(&mut figure, frame, along.axis.clone(), loss_axis([1, 2]).padded());
@@ -79,20 +86,30 @@ pub fn sweep(title: &str, subtitle: &str, sweep: &Sweep) -> Result<Figure> {
             );
         }
         [first, second] => {
-            let (along, apart) =
-                if first.places.len() >= second.places.len() { (first, second) } else { (second, first) };
+            // Names make a poor axis for a curve, so they go in the legend while it has room.
+            let merit =
+                |side: &Side| (side.places.len() > SERIES.len(), side.swept.names.is_empty(), side.places.len());
+            let (along, apart) = if merit(first) >= merit(second) { (first, second) } else { (second, first) };
             let mut panel = Panel::new(&mut figure, beside_key, along.axis.clone(), loss_axis([1, 2]).padded());
             for (&(_, offset), colour) in apart.places.iter().zip(SERIES) {
                 curve(&mut panel, along, |index| answer(index + offset), colour);
             }
-            let name = if apart.unit == Unit::Share { "duty " } else { "" };
-            panel.legend(
-                apart.places.iter().map(|&(value, _)| format!("{name}{}", apart.unit.format(value))).zip(SERIES),
-            );
+            let is_bare = apart.swept.field.unit().is_some_and(|unit| unit.symbol().is_empty());
+            let label = |value| if is_bare { apart.swept.describe(value) } else { apart.swept.label(value) };
+            panel.legend(apart.places.iter().map(|&(value, _)| label(value)).zip(SERIES));
         }
-        _ => return Err(Error::Input(format!("a plot shows one or two swept quantities, not {}", sides.len()))),
+        _ => return Err(Error::Usage(None, format!("a plot shows one or two swept quantities, not {}", sides.len()))),
     }
     Ok(figure)
+}
+
+/// The line under the title.
+fn fixed_inputs(sweep: &Sweep, outcomes: &[Result<Answer>]) -> String {
+    let fixed = sweep.axes().iter().filter(|axis| axis.values.len() == 1 && axis.field != Field::Bias);
+    let mut parts: Vec<String> = fixed.map(|axis| axis.describe(axis.values[0])).collect();
+    let biases = Interval::spanning(outcomes.iter().flatten().map(|answer| answer.prediction.bias_a_per_m));
+    parts.extend(biases.map(|at| format!("DC bias {}", Unit::AmperePerMetre.span(at.min, at.max))));
+    parts.join(", ")
 }
 
 fn curve<'a>(panel: &mut Panel, along: &Side, answer: impl Fn(usize) -> Option<&'a Answer>, colour: Colour) {

@@ -1,14 +1,20 @@
-use cahr_core::{Options, Shape, materials};
 use cahr_design::plot::{self, Figure};
-use cahr_design::sweep::{Axis, Variable, sweep};
-use cahr_design::{Case, Drive, Loop};
+use cahr_design::{Loop, Sweep};
+
+fn of_request(options: &str) -> Figure {
+    let request = crate::request(&format!("--material N87 --sine --temperature 25 --fast {options}"));
+    let sweep = Sweep::new(&request).unwrap();
+    plot::sweep(&sweep, &sweep.answers(0..sweep.points())).unwrap()
+}
 
 fn of_sweep(frequency: &str, peak: &str) -> Figure {
-    let case = Case::new(Drive::Shape { shape: Shape::Sine { peak_t: 0.1 }, frequency_hz: 1e5 }, 25.0);
-    let axes =
-        [(Variable::Frequency, frequency), (Variable::Peak, peak)].map(|(of, text)| Axis::parse(of, text).unwrap());
-    let sweep = sweep(&materials::N87.load().unwrap(), &case, axes.into(), Options::FAST).unwrap();
-    plot::sweep("", "", &sweep).unwrap()
+    of_request(&format!("--frequency {frequency} --peak {peak}"))
+}
+
+#[test]
+fn materials_and_cores_are_named() {
+    let svg = of_request("--frequency 100k --peak 50m --material N49,3C95 --core etd").to_svg();
+    assert!(svg.contains("3C95") && svg.contains("ETD 34/17/11"));
 }
 
 #[test]
@@ -33,7 +39,7 @@ fn data_without_extent_still_draw() {
         plot::hysteresis("", "", &flat),
         plot::errors("", "", &[], &[]),
         plot::learning_curve("", "", &[]),
-        plot::ranking("", "", &Default::default()),
+        plot::ranking(&Default::default()),
     ] {
         let svg = figure.to_svg();
         assert!(!svg.contains("NaN") && !svg.contains("inf"), "{svg}");

@@ -6,7 +6,7 @@ const VALID_C: Interval = Interval::new(20.0, 95.0);
 
 /// At 10 K/W.
 fn steady(ambient_c: f64, loss_w: impl Fn(f64) -> f64) -> Result<f64> {
-    let cooling = Cooling { ambient_c, resistance_k_per_w: 10.0, other_loss_w: 0.0 };
+    let cooling = Cooling { ambient_c, resistance_k_per_w: 10.0, is_estimated: false, other_loss_w: 0.0 };
     let checked = |at_c: f32| {
         assert!(VALID_C.contains(at_c), "{at_c}");
         Ok(loss_w(at_c.into()))

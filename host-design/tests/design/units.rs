@@ -1,5 +1,5 @@
 use cahr_design::Unit::{self, *};
-use cahr_design::sweep::{Axis, Variable};
+use cahr_design::{Field, Request};
 use proptest::prelude::*;
 
 const UNITS: [Unit; 11] =
@@ -25,14 +25,25 @@ fn spellings_give_the_same_bits() {
 
 #[test]
 fn what_is_unclear_is_refused() {
-    let others = [(Tesla, "80mV"), (Tesla, "80G"), (SquareMetre, "32mm"), (CubicMetre, "2cm2"), (Metre, "54m")];
+    let others = [
+        (Tesla, "80mV"),
+        (Tesla, "80G"),
+        (SquareMetre, "32mm"),
+        (CubicMetre, "2cm2"),
+        (Metre, "54m"),
+        (CubicMetre, "1.76c"),
+        (SquareMetre, "32.6m"),
+    ];
     let hertz = ["", "k", "nan", "inf", "1e999", "1e", "1,5k", "1k5", "1.2.3", "5%"].map(|text| (Hertz, text));
     others.into_iter().chain(hertz).for_each(|(unit, text)| assert!(unit.parse(text).is_err(), "{text}"));
 }
 
 #[test]
 fn ranges_include_both_ends() {
-    let values = |text| Axis::parse(Variable::Frequency, text).map(|axis| axis.values);
+    let values = |text| {
+        let mut request = Request::default();
+        request.set(Field::Frequency, text).map(|()| request.numbers(Field::Frequency).to_vec())
+    };
     assert_eq!(values("100k:300k:3"), Ok(vec![1e5, 2e5, 3e5]));
     assert_eq!(values("400k:100k:3:log"), Ok(vec![4e5, 2e5, 1e5]));
     assert_eq!(values("1k,5k"), Ok(vec![1e3, 5e3]));

@@ -7,4 +7,4 @@ mod tally;
 
 pub use files::{Job, Rows, predict_to_files};
 pub use parallel::{Outcome, PARALLEL_ROWS, predict, predict_row};
-pub use tally::{Refusal, Tally};
+pub use tally::{Cause, Refusal, Tally};

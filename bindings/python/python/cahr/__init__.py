@@ -11,8 +11,8 @@ from . import _native
 from .capture import Capture, read_flux, read_voltage
 from .circuits import Converter, Cooling, Current, CurrentByInductance, Segments
 from .data import Dataset, baselines
-from .loss import MATERIALS, LossModel, rank, train
-from .results import Prediction, Ranking
+from .loss import MATERIALS, LossModel, cores, rank, sweep, train
+from .results import Prediction, Ranked, Ranking
 from .shapes import Shape, sine, trapezoid, triangle
 
 __version__ = _native.VERSION
@@ -26,14 +26,17 @@ __all__ = [
     "Dataset",
     "LossModel",
     "Prediction",
+    "Ranked",
     "Ranking",
     "Segments",
     "Shape",
     "baselines",
+    "cores",
     "rank",
     "read_flux",
     "read_voltage",
     "sine",
+    "sweep",
     "train",
     "trapezoid",
     "triangle",

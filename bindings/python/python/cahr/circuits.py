@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Literal
 
 from numpy.typing import ArrayLike
 
@@ -11,20 +10,22 @@ from numpy.typing import ArrayLike
 class Converter:
     """The inductor or the primary of a converter with ideal switches.
 
-    A buck, boost or flyback conducts continuously given `output_v` or `duty`, and then needs a bias. Given both, it
-    conducts discontinuously if the duty is below the continuous one. `output_v` is referred to the primary.
+    `topology` is a kind that `--converter` takes. A buck, boost or flyback needs `output_v` or `duty`, and in
+    continuous conduction a bias. Without `secondary_turns` or `turns_ratio`, `output_v` is referred to the primary.
+    What has no field here, such as `core` or `load`, is a keyword of the call that takes the converter.
     """
 
-    topology: Literal["buck", "boost", "flyback", "forward", "full-bridge", "dab"]
+    topology: str
     _: KW_ONLY
-    input_v: float
-    turns: float
-    area_m2: float
-    output_v: float | None = None
+    input_v: ArrayLike
+    turns: ArrayLike | None = None
+    area_m2: ArrayLike | None = None
+    output_v: ArrayLike | None = None
     duty: ArrayLike | None = None
-    reset_ratio: float = 1.0
-    """For a forward converter, the primary's turns over the reset winding's."""
-    phase_shift_deg: float | None = None
+    secondary_turns: ArrayLike | None = None
+    reset_ratio: ArrayLike | None = None
+    """For a forward converter, the primary's turns over the reset winding's. It is 1 unless given."""
+    phase_shift_deg: ArrayLike | None = None
     """For a dual active bridge, how far the second bridge lags the first."""
 
 
@@ -65,5 +66,6 @@ class Cooling:
     """A core that heats itself: T = ambient + resistance · (core loss + other loss). It needs a volume."""
 
     ambient_c: float
-    resistance_k_per_w: float
+    resistance_k_per_w: float | None = None
+    """Unless given, it is estimated from the volume, for still air."""
     other_loss_w: float = 0.0

@@ -1,23 +1,22 @@
 """Models of a material's loss: using them, ranking them and training them."""
 
 from collections.abc import Callable, Iterable
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 from numpy.typing import ArrayLike
 
 from . import _native
 from ._arrays import FilePath, Floats, floats
-from ._case import Bias, Case, Drive, Temperature
+from ._request import Bias, Drive, OutOfRange, Temperature, _request, _solve, _sweep
 from .data import Dataset
-from .results import Prediction, Ranking, Values, _unpack
+from .results import Prediction, Ranked, Ranking, Values, _from_json, _from_table
 from .shapes import _rows
-
-OutOfRange: TypeAlias = Literal["raise", "nan", "extrapolate"]
 
 MATERIALS: list[str] = _native.materials()
 """The names of the built-in materials."""
 
 _NO_BIAS = floats(0)
+_PREDICTED = _native.columns()
 
 
 class LossModel:
@@ -27,8 +26,13 @@ class LossModel:
     a ValueError, NaN, or an extrapolated answer. Both are defaults, which a call can override.
     """
 
-    def __init__(self, material: str, *, fast: bool = False, out_of_range: OutOfRange = "raise") -> None:
-        """Loads one of `MATERIALS`, named in any letter case."""
+    def __init__(
+        self, material: str, team: str | None = None, *, fast: bool = False, out_of_range: OutOfRange = "raise"
+    ) -> None:
+        """Loads one of `MATERIALS`, named in any letter case.
+
+        `team` is taken so that scripts for mag-net-hub run unchanged. cahr has one model for each material.
+        """
         self._model, self.fast, self.out_of_range = _native.Model.built_in(material), fast, out_of_range
 
     @classmethod
@@ -111,51 +115,61 @@ class LossModel:
         table, h, has_rows = _native.predict(self._model, rows, policy, field)
         if not has_rows:
             table, h = table[:, 0], h[0]
-        return Prediction(*_unpack(table), field_a_per_m=h if field else None)  # type: ignore[misc]
+        return _from_table(_PREDICTED, table, field_a_per_m=h if field else None)
 
     def solve(
         self,
-        drive: Drive,
-        frequency: float | None = None,
+        drive: Drive = None,
+        frequency: float | str | None = None,
         *,
-        temperature: Temperature,
+        temperature: Temperature = None,
         bias: Bias = None,
         volume_m3: float | None = None,
         fast: bool | None = None,
         out_of_range: OutOfRange | None = None,
+        smooth: bool = False,
+        **options: object,
     ) -> Prediction:
         """Predicts the loss of a core in a circuit.
 
         `drive` is a `Shape`, a `Converter` or one period of B, each with a `frequency`, or a `Capture` or `Segments`.
         `temperature` is in °C, or a `Cooling` to solve for it. `bias` is in A/m, or a `Current`; without it, a
         converter works it out where it can, and other drives have none.
+
+        Each option of `cahr predict` is a keyword too, and can stand in for those arguments:
+        `solve(converter="buck", vin=48, vout=12, load=3, inductance="22uH", core="pq2016", turns=8, ...)`.
+
+        With `smooth`, the results change smoothly with every number in double precision, as an optimiser needs.
         """
-        case = Case(drive, frequency, temperature, bias, volume_m3).single()
-        return self._sweep(case, volume_m3, self._policy(fast, out_of_range))
+        fast, out_of_range = self._method(fast, out_of_range, options)
+        request = _request(drive, frequency, temperature, bias, {"volume": volume_m3, "fast": fast}, options)
+        return _solve(request, [self._model], out_of_range, smooth)
 
     def sweep(
         self,
-        drive: Drive,
+        drive: Drive = None,
         frequency: ArrayLike | None = None,
         *,
-        temperature: Temperature,
+        temperature: Temperature = None,
         bias: Bias = None,
-        volume_m3: float | None = None,
+        volume_m3: ArrayLike | None = None,
         fast: bool | None = None,
         out_of_range: OutOfRange | None = None,
+        **options: object,
     ) -> Prediction:
         """`solve` over a grid, on all cores.
 
-        Each of peak, duty, frequency, temperature and bias or current that is an array becomes an axis of the result,
-        in that order.
+        Each number that is an array becomes an axis of the result, and so do several cores. Peak, duty, frequency,
+        temperature and bias or current come last, in that order.
         """
-        case = Case(drive, frequency, temperature, bias, volume_m3)
-        return self._sweep(case, volume_m3, self._policy(fast, out_of_range))
+        fast, out_of_range = self._method(fast, out_of_range, options)
+        request = _request(drive, frequency, temperature, bias, {"volume": volume_m3, "fast": fast}, options)
+        return _sweep(request, [self._model], out_of_range)
 
-    def _sweep(self, case: Case, volume_m3: float | None, policy: tuple[bool, str]) -> Prediction:
-        table = _native.sweep(self._model, case.fields, list(case.axes.items()), policy)
-        grid = table.reshape(-1, *map(len, case.axes.values()))
-        return Prediction(*_unpack(grid, volume_m3), axes=case.axes)  # type: ignore[misc]
+    def _method(
+        self, fast: bool | None, out_of_range: OutOfRange | None, options: dict[str, object]
+    ) -> tuple[bool, OutOfRange]:
+        return self.fast if fast is None else fast, out_of_range or self.out_of_range
 
     def evaluate(self, data: Dataset, *, fast: bool | None = None) -> dict[str, Any]:
         """Scores the model on every row, extrapolating where it must.
@@ -165,24 +179,57 @@ class LossModel:
         return _native.evaluate(self._model, data._rows, self._policy(fast, None))
 
 
-def rank(
-    drive: Drive,
-    frequency: float | None = None,
+def sweep(
+    drive: Drive = None,
+    frequency: ArrayLike | None = None,
     *,
-    temperature: Temperature,
+    temperature: Temperature = None,
+    bias: Bias = None,
+    materials: Iterable[str | LossModel] | None = None,
+    out_of_range: OutOfRange = "raise",
+    **options: object,
+) -> Prediction:
+    """`LossModel.sweep` with `materials`, or all built-in ones, as the first axis."""
+    request = _request(drive, frequency, temperature, bias, options)
+    if materials is None and "model" not in request:
+        request.setdefault("material", "all")
+    return _sweep(request, _models(materials), out_of_range)
+
+
+def rank(
+    drive: Drive = None,
+    frequency: float | str | None = None,
+    *,
+    temperature: Temperature = None,
     bias: Bias = None,
     volume_m3: float | None = None,
     materials: Iterable[str | LossModel] | None = None,
-    fast: bool = False,
-    extrapolate: bool = False,
+    **options: object,
 ) -> Ranking:
-    """Orders `materials`, or all built-in ones, by their loss. The other arguments are those of `LossModel.solve`."""
-    chosen = MATERIALS if materials is None else materials
-    models = [(LossModel(model) if isinstance(model, str) else model)._model for model in chosen]
-    case = Case(drive, frequency, temperature, bias, volume_m3).single()
-    names, table, refused = _native.rank(models, case.fields, (fast, "extrapolate" if extrapolate else "raise"))
-    predictions = [Prediction(*_unpack(column, volume_m3)) for column in table.T]
-    return Ranking(list(zip(names, predictions, strict=True)), refused)
+    """Orders `materials`, or all built-in ones, by their loss. The other arguments are those of `LossModel.solve`.
+
+    Each option of `cahr rank` is a keyword too, such as `fast`, `extrapolate`, several `core`s and `max_loss`.
+    """
+    request, models = _request(drive, frequency, temperature, bias, {"volume": volume_m3}, options), _models(materials)
+    if materials is not None and not models:
+        return Ranking([], [], [])
+    found = _native.rank(request, models)
+    entries = [
+        Ranked(at["place"], at["tied"], at["material"], at.get("core"), at.get("turns"), _from_json(at))
+        for at in found["ranked"]
+    ]
+    refused = [(", ".join(filter(None, [at["material"], at.get("core")])), at["error"]) for at in found["refused"]]
+    return Ranking([(entry.material, entry.prediction) for entry in entries], refused, entries)
+
+
+def cores(pattern: str = "") -> list[dict[str, Any]]:
+    """The standard cores of a family, or those whose name starts with `pattern`, as `cahr cores --json` lists them."""
+    return _native.cores(pattern)
+
+
+def _models(materials: Iterable[str | LossModel] | None) -> list[_native.Model]:
+    chosen = [] if materials is None else materials
+    return [(LossModel(model) if isinstance(model, str) else model)._model for model in chosen]
 
 
 def train(

@@ -1,0 +1,18 @@
+//! The picture of one design's loop.
+
+use super::figures::hysteresis;
+use super::marks::Figure;
+use crate::error::Result;
+use crate::solution::Solution;
+use crate::units::Unit;
+
+/// B(t), H(t) and the loop, under the loss and the point that it is for.
+pub fn solution(solution: &Solution) -> Result<Figure> {
+    let Solution { design, answer } = solution;
+    let loss = Unit::WattPerCubicMetre.format(answer.prediction.loss_w_per_m3);
+    let mark = if answer.prediction.extrapolated { " (extrapolated)" } else { "" };
+    let title = format!("{}, {}: {loss}{mark}", design.model.info().name, design.case.drive.kind());
+    let point = format!("{}, {}", answer.excitation(), answer.state());
+    let subtitle = solution.field_caveats().iter().fold(point, |text, caveat| format!("{text}; {caveat}"));
+    Ok(hysteresis(&title, &subtitle, &solution.hysteresis_loop()?))
+}
