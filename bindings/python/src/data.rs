@@ -5,10 +5,12 @@ use crate::error::{from_model, invalid};
 use crate::model::{Model, Policy};
 use crate::pool;
 use crate::rows::{Arrays, RowFlux, Rows};
+use crate::saved::SavedRow;
 use cahr_model::dataset::{Flux, Place, Row, period};
 use cahr_train::{Progress, Recipe, Settings};
 use numpy::PyArray1;
 use pyo3::prelude::*;
+use pyo3::types::{PyBytes, PyType};
 use serde::Serialize;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
@@ -48,6 +50,18 @@ impl Dataset {
     #[staticmethod]
     fn read(py: Python, paths: Vec<PathBuf>) -> PyResult<Self> {
         pool::run(py, || cahr_model::Dataset::read(paths))?.map(Self).map_err(from_model)
+    }
+
+    fn __reduce__<'py>(this: &Bound<'py, Self>) -> PyResult<(Bound<'py, PyAny>, (Bound<'py, PyBytes>,))> {
+        let saved = postcard::to_stdvec(&this.get().0.rows.iter().map(SavedRow::from).collect::<Vec<_>>());
+        Ok((this.get_type().getattr("restore")?, (PyBytes::new(this.py(), &saved.map_err(invalid)?),)))
+    }
+
+    #[classmethod]
+    fn restore(_: &Bound<PyType>, saved: &[u8]) -> PyResult<Self> {
+        let saved: Vec<SavedRow> = postcard::from_bytes(saved).map_err(invalid)?;
+        let rows = saved.into_iter().enumerate().map(|(index, row)| row.restore(index));
+        Ok(Self(cahr_model::Dataset { rows: rows.collect::<Result<_, _>>().map_err(invalid)? }))
     }
 
     fn __len__(&self) -> usize {

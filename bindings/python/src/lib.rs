@@ -11,6 +11,7 @@ mod predict;
 mod record;
 mod request;
 mod rows;
+mod saved;
 mod table;
 
 #[pyo3::pymodule(gil_used = true)]

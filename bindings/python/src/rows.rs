@@ -85,7 +85,7 @@ impl Waveform for RowFlux<'_> {
 }
 
 /// A sine's peak, a triangle's peak and duty, or a trapezoid's peak, rise and fall.
-fn shape(mut parameters: impl Iterator<Item = f32>) -> Shape {
+pub fn shape(mut parameters: impl Iterator<Item = f32>) -> Shape {
     let peak_t = parameters.next().unwrap_or(f32::NAN);
     match (parameters.next(), parameters.next()) {
         (Some(duty), None) => Shape::Triangle { peak_t, duty },

@@ -42,7 +42,8 @@ pub(super) struct Steady {
     pub states: [State; STEPS + 1],
 }
 
-/// The state at the start, and the gain.
+/// The resonant current, the capacitor's voltage and the rectifier's current at the start, and the gain.
+/// The third is often exactly zero, where the slopes jump, so it has to be an unknown of its own.
 type Unknowns = [f64; 4];
 
 impl Tank {
@@ -66,12 +67,12 @@ impl Tank {
     }
 
     /// Half a period from `start`, and the mean rectified current.
-    fn half_period(&self, [current, voltage, magnetising, gain]: Unknowns, frequency: f64) -> (Steady, f64) {
+    fn half_period(&self, [current, voltage, rectified, gain]: Unknowns, frequency: f64) -> (Steady, f64) {
         let mut state =
-            State { resonant_current: current, capacitor_voltage: voltage, magnetising_current: magnetising };
+            State { resonant_current: current, capacitor_voltage: voltage, magnetising_current: current - rectified };
         let (mut states, mut charge) = ([state; STEPS + 1], 0.0);
         let from_rest = |state| Some(self.open_voltage(state)).filter(|v| v.abs() >= gain).map_or(0.0, f64::signum);
-        let mut sign = if current == magnetising { from_rest(state) } else { (current - magnetising).signum() };
+        let mut sign = if rectified.abs() < TOLERANCE { from_rest(state) } else { rectified.signum() };
         for kept in &mut states[1..] {
             let mut left = PI / frequency / STEPS as f64;
             for event in 1..=MAX_EVENTS {
@@ -105,7 +106,7 @@ impl Tank {
         [
             start[0] + end.resonant_current,
             start[1] + end.capacitor_voltage,
-            start[2] + end.magnetising_current,
+            start[2] + end.resonant_current - end.magnetising_current,
             self.load.watts_at(start[3]) / start[3] - rectified,
         ]
     }
@@ -118,7 +119,7 @@ impl Tank {
         // The primary's voltage, as the amplitudes of the bridge's sine and of the cosine.
         let [sine, cosine] = [real, -reactance * conductance].map(|part| part * 4.0 / PI / square);
         let currents = [sine * conductance + cosine / magnetising, cosine * conductance - sine / magnetising];
-        [currents[1], -currents[0] / frequency, -sine / magnetising, 1.0 / square.sqrt()]
+        [currents[1], -currents[0] / frequency, cosine * conductance, 1.0 / square.sqrt()]
     }
 
     fn newton(&self, mut at: Unknowns, frequency: f64) -> Option<Unknowns> {

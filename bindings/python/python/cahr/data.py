@@ -10,7 +10,7 @@ from .shapes import _rows
 
 
 class Dataset:
-    """Measured rows of one material. `a + b` joins two data sets."""
+    """Measured rows of one material. `a + b` joins two data sets. They can be pickled."""
 
     def __init__(
         self,
