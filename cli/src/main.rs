@@ -6,7 +6,7 @@ mod failure;
 mod output;
 
 use clap::{CommandFactory, Parser};
-use commands::{bench, cores, evaluate, export, materials, predict, rank, sweep, train};
+use commands::{bench, cores, evaluate, export, materials, measure, predict, rank, sweep, train};
 use failure::{Failure, Result};
 use std::io::Write;
 use std::process::ExitCode;
@@ -35,6 +35,8 @@ enum Command {
     Materials(materials::Arguments),
     /// Search the catalogue of standard cores
     Cores(cores::Arguments),
+    /// Turn two-winding oscilloscope records into a data set
+    Measure(measure::Arguments),
     /// Train a model on measurements
     Train(train::Arguments),
     /// Score a model against measurements
@@ -58,6 +60,7 @@ fn run(command: Command, out: &mut impl Write) -> Result<()> {
         Command::Rank(arguments) => rank::run(&arguments, out),
         Command::Materials(arguments) => materials::run(&arguments, out),
         Command::Cores(arguments) => cores::run(&arguments, out),
+        Command::Measure(arguments) => measure::run(&arguments, out),
         Command::Train(arguments) => train::run(&arguments, out),
         Command::Evaluate(arguments) => evaluate::run(&arguments, out),
         Command::Export(arguments) => export::run(&arguments, out),

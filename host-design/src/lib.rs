@@ -24,6 +24,7 @@ mod error;
 mod field;
 mod geometry;
 mod inputs;
+pub mod measure;
 #[cfg(feature = "plot")]
 pub mod plot;
 mod question;

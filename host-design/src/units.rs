@@ -46,6 +46,8 @@ pub enum Unit {
     Henry,
     /// F.
     Farad,
+    /// Ω.
+    Ohm,
     /// m.
     Metre,
     /// m².
@@ -77,6 +79,7 @@ impl Unit {
             Self::AmperePerMetre => (&["A/m"], 1, "20 or 20A/m"),
             Self::Henry => (&["H"], 1, "47uH or 250nH"),
             Self::Farad => (&["F"], 1, "22nF or 150pF"),
+            Self::Ohm => (&["Ω", "ohm", "ohms", "R"], 1, "0.1 or 100mohm"),
             Self::Metre => (&["m"], 1, "0.054 or 54mm"),
             Self::SquareMetre => (&["m²", "m2", "m^2"], 2, "32.6e-6 or 32.6mm2"),
             Self::CubicMetre => (&["m³", "m3", "m^3"], 3, "1.76e-6, 1.76cm3 or 1760mm3"),

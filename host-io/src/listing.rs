@@ -12,7 +12,7 @@ pub const MAX_FILES: usize = 50_000;
 /// Longer than any system's paths.
 const MAX_TEXT_BYTES: usize = 4096;
 
-const KINDS: [&Kind; 12] = [
+const KINDS: [&Kind; 13] = [
     &kinds::FILE,
     &kinds::VOLTAGE_COLUMN,
     &kinds::CURRENT_COLUMN,
@@ -25,6 +25,7 @@ const KINDS: [&Kind; 12] = [
     &kinds::SHUNT,
     &kinds::DELAY,
     &kinds::STEP,
+    &kinds::CURRENT_OFFSET,
 ];
 
 /// What is known of how a two-winding record was taken. Each part may come from an option or from a list.
@@ -50,6 +51,8 @@ pub struct Conditions {
     pub shunt_ohm: Option<f64>,
     /// How much later the current reaches the scope than the voltage does.
     pub delay_s: Option<f64>,
+    /// What the current reads when none flows. With it, all the rest of the mean current is bias.
+    pub current_offset_a: Option<f64>,
     /// The run of a stepped simulation, counted from 1.
     pub step: Option<usize>,
 }
@@ -84,6 +87,7 @@ pub fn read(path: &Path, common: &Conditions, ignore: &[String]) -> Result<Vec<(
             path_length_m: number(8)?.or(common.path_length_m),
             shunt_ohm: number(9)?.or(common.shunt_ohm),
             delay_s: number(10)?.or(common.delay_s),
+            current_offset_a: number(12)?.or(common.current_offset_a),
             step: step.map(|step| step.ok_or("step must be a whole number")).transpose()?.or(common.step),
         };
         files.push((folder.join(file.ok_or("file is empty")?), conditions));

@@ -22,6 +22,9 @@ const TEMPERATURE: &[&str] = &["Temperature.csv", "Temperature[C].csv"];
 const BIAS: &[&str] = &["H_Bias.csv", "Hdc[Am-1].csv", "DC_Bias[Am-1].csv"];
 const LOSS: &[&str] = &["Volumetric_Loss.csv", "Volumetric_losses[Wm-3].csv"];
 
+/// The names that [`write`] gives its files.
+pub const WRITTEN: [&str; 6] = [FLUX[0], FIELD[0], FREQUENCY[0], TEMPERATURE[0], BIAS[0], LOSS[0]];
+
 /// Rows of a MagNet folder. Every value is finite.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Measurements {
@@ -199,6 +202,11 @@ pub fn files(folder: &Path) -> Result<Vec<PathBuf>> {
     files.retain(|file| [FLUX, FIELD, FREQUENCY, TEMPERATURE, BIAS, LOSS].iter().any(|names| goes_by(file, names)));
     files.sort();
     Ok(files)
+}
+
+/// Whether `folder` gives each row its own bias.
+pub fn has_bias(folder: &Path) -> bool {
+    files(folder).is_ok_and(|files| files.iter().any(|file| goes_by(file, BIAS)))
 }
 
 fn goes_by(path: &Path, names: &[&str]) -> bool {

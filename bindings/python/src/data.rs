@@ -17,7 +17,7 @@ use std::path::PathBuf;
 use std::sync::mpsc;
 
 #[pyclass(frozen, module = "cahr._native")]
-pub struct Dataset(cahr_model::Dataset);
+pub struct Dataset(pub cahr_model::Dataset);
 
 #[pymethods]
 impl Dataset {
@@ -48,8 +48,9 @@ impl Dataset {
     }
 
     #[staticmethod]
-    fn read(py: Python, paths: Vec<PathBuf>) -> PyResult<Self> {
-        pool::run(py, || cahr_model::Dataset::read(paths))?.map(Self).map_err(from_model)
+    fn read(py: Python, paths: Vec<PathBuf>, ignore: Vec<String>, material: Option<String>) -> PyResult<Self> {
+        let selection = cahr_io::points::Selection { ignore, material };
+        pool::run(py, || cahr_model::Dataset::read_selected(paths, &selection))?.map(Self).map_err(from_model)
     }
 
     fn __reduce__<'py>(this: &Bound<'py, Self>) -> PyResult<(Bound<'py, PyAny>, (Bound<'py, PyBytes>,))> {

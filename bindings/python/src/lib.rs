@@ -5,6 +5,7 @@ mod column;
 mod data;
 mod design;
 mod error;
+mod measure;
 mod model;
 mod pool;
 mod predict;
@@ -20,6 +21,7 @@ mod _native {
     use super::{
         data::{Dataset, baselines, evaluate, train},
         design::{cores, rank, solve_smoothly, sweep},
+        measure::Campaign,
         model::{Model, materials},
         predict::predict,
         request::Capture,

@@ -2,9 +2,11 @@
 
 mod model;
 mod request;
+mod selection;
 
 pub use model::{ModelArguments, material};
 pub use request::RequestArguments;
+pub use selection::SelectionArguments;
 
 use crate::failure::{Failure, Result};
 

@@ -1,6 +1,6 @@
 //! `cahr evaluate`.
 
-use crate::arguments::ModelArguments;
+use crate::arguments::{ModelArguments, SelectionArguments};
 use crate::failure::Result;
 use crate::output::{self, row};
 use cahr_core::Path;
@@ -42,6 +42,8 @@ pub struct Arguments {
     plot: Option<PathBuf>,
     #[command(flatten)]
     model: ModelArguments,
+    #[command(flatten)]
+    selection: SelectionArguments,
 }
 
 #[derive(Serialize)]
@@ -57,9 +59,10 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
     let model = arguments.model.load()?;
     let material = model.info().name.as_str();
     let plot_file = output::plot_file(arguments.plot.as_ref())?;
-    let dataset = Dataset::read(&arguments.data)?;
+    let read = |paths| Dataset::read_selected(paths, &arguments.selection.selection());
+    let dataset = read(&arguments.data)?;
     let evaluation = evaluate(&model, &dataset, if arguments.fast { Path::Fast } else { Path::Full })?;
-    let fitting = (!arguments.fit_on.is_empty()).then(|| Dataset::read(&arguments.fit_on)).transpose()?;
+    let fitting = (!arguments.fit_on.is_empty()).then(|| read(&arguments.fit_on)).transpose()?;
     let baselines = arguments.baselines.then(|| baselines(&dataset, fitting.as_ref())).transpose()?;
 
     if let Some(file) = plot_file {

@@ -5,6 +5,7 @@ pub mod cores;
 pub mod evaluate;
 pub mod export;
 pub mod materials;
+pub mod measure;
 pub mod predict;
 pub mod rank;
 pub mod sweep;

@@ -1,6 +1,6 @@
 //! `cahr predict`.
 
-use crate::arguments::{RequestArguments, unused};
+use crate::arguments::{RequestArguments, SelectionArguments, unused};
 use crate::failure::{Failure, Result};
 use crate::output::{self, note, row};
 use cahr_core::si::significant;
@@ -19,7 +19,7 @@ Examples:
   cahr predict --material N27 --converter buck --vin 48 --vout 12 --frequency 200k --turns 12 --area 32.6mm2 \\
       --dc-current 1 --inductance 33uH --temperature 70
   cahr predict --material N87 --voltage buck.raw --column 'v(sw)-v(out)' --turns 10 --area 32.6mm2 --temperature 80
-  cahr predict --material N87 --points points.csv --out losses.txt";
+  cahr predict --material N87 --points points.csv --table losses.csv";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -30,9 +30,11 @@ pub struct Arguments {
     /// Every row of a MagNet folder
     #[arg(long, value_name = "FOLDER", group = "rows", help_heading = "Many rows")]
     data: Option<PathBuf>,
-    /// Every row of a table with frequency_hz, peak_flux_t, temperature_c, and optionally rise, fall, bias_a_per_m
+    /// Every row of a CSV or .xlsx table of frequency, peak flux and temperature, and optionally duty and bias
     #[arg(long, value_name = "TABLE", group = "rows", help_heading = "Many rows")]
     points: Option<PathBuf>,
+    #[command(flatten)]
+    selection: SelectionArguments,
 
     /// Print JSON
     #[arg(long, help_heading = "Output")]
@@ -40,6 +42,9 @@ pub struct Arguments {
     /// Write the loss in W/m³, one line for each row [default for many rows: standard output]
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     out: Option<PathBuf>,
+    /// Write many rows as CSV with a header: inputs, loss, both bands, evidence, refusal
+    #[arg(long, value_name = "FILE", help_heading = "Output", requires = "rows")]
+    table: Option<PathBuf>,
     /// Write H in A/m, one line for each row. H leaves out a DC bias and its effect
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     field_out: Option<PathBuf>,
@@ -51,8 +56,13 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
     let Arguments { request: RequestArguments(request), data, points, .. } = arguments;
     let inputs = request.files().chain(data).chain(points);
-    output::require_distinct(inputs, &[&arguments.out, &arguments.field_out, &arguments.plot].map(Option::as_ref))?;
-    let selection = cahr_io::points::Selection::default();
+    output::require_distinct(
+        inputs,
+        &[&arguments.out, &arguments.table, &arguments.field_out, &arguments.plot].map(Option::as_ref),
+    )?;
+    let selection = arguments.selection.selection();
+    let given = [("--ignore", !selection.ignore.is_empty()), ("--rows-of", selection.material.is_some())];
+    unused(if points.is_none() { &given } else { &[] }, "needs --points")?;
     match data.as_deref().map(Rows::Folder).or(points.as_deref().map(|table| Rows::Points(table, &selection))) {
         Some(source) => many_rows(arguments, request, source, out),
         None => one_point(arguments, request, out),
@@ -125,22 +135,31 @@ fn many_rows(arguments: &Arguments, request: &Request, source: Rows, out: &mut i
     request.require_single_numbers(&[])?;
     let model = &request.model()?;
     unused(
-        &[("--json", arguments.json && arguments.out.is_none())],
-        "over many rows prints the counts, and needs --out",
+        &[("--json", arguments.json && arguments.out.is_none() && arguments.table.is_none())],
+        "over many rows prints the counts, and needs --out or --table",
     )?;
     let bias_a_per_m = request.numbers(Field::Bias).first().map_or(0.0, |&bias| bias as f32);
     let (loss_out, field_out) = (arguments.out.as_deref(), arguments.field_out.as_deref());
-    let job = Job { source, options: request.options()?, bias_a_per_m, loss_out, field_out, table_out: None };
+    let job = Job {
+        source,
+        options: request.options()?,
+        bias_a_per_m,
+        loss_out,
+        field_out,
+        table_out: arguments.table.as_deref(),
+    };
     let tally = predict_to_files(model, job)?;
 
-    let is_table = matches!(source, Rows::Points(..));
-    let (bias, own) =
-        (Unit::AmperePerMetre.format(bias_a_per_m), if is_table { " where a row gives none" } else { "" });
+    let bias = Unit::AmperePerMetre.format(bias_a_per_m);
     let extrapolated =
         if tally.extrapolated > 0 { format!("; {} extrapolated", tally.extrapolated) } else { String::new() };
-    note(format_args!("{} rows, at a DC bias of {bias}{own}{extrapolated}", tally.rows));
+    note(format_args!("{} rows, at a DC bias of {bias} where a row gives none{extrapolated}", tally.rows));
     if field_out.is_some() {
-        let caveats = field_caveats(model, bias_a_per_m != 0.0 || is_table && model.info().bias.is_some());
+        let may_be_biased = match source {
+            Rows::Folder(folder) => cahr_io::magnet::has_bias(folder),
+            Rows::Points(..) => true,
+        };
+        let caveats = field_caveats(model, bias_a_per_m != 0.0 || may_be_biased && model.info().bias.is_some());
         caveats.iter().for_each(|caveat| note(format_args!("note: {caveat}")));
     }
     if arguments.json {

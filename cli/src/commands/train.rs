@@ -60,6 +60,8 @@ pub struct Arguments {
     /// Draw the learning curve, as .svg or .png
     #[arg(long, value_name = "FILE")]
     plot: Option<PathBuf>,
+    #[command(flatten)]
+    selection: crate::arguments::SelectionArguments,
 }
 
 pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
@@ -78,7 +80,7 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
         seed: arguments.seed,
         ..Settings::default()
     };
-    let dataset = Dataset::read(&arguments.data)?;
+    let dataset = Dataset::read_selected(&arguments.data, &arguments.selection.selection())?;
 
     let stop = Arc::new(AtomicBool::new(false));
     for signal in [SIGINT, SIGTERM] {

@@ -2,6 +2,7 @@
 
 mod documentation;
 mod many;
+mod measure;
 mod models;
 mod predict;
 

@@ -64,14 +64,17 @@ impl Signal {
         Ok(())
     }
 
+    /// The time between samples, if it is the same throughout.
+    pub(crate) fn even_step_s(&self) -> Option<f64> {
+        let step_s = (self.time_s.last()? - self.time_s.first()?) / (self.time_s.len() - 1) as f64;
+        let is_even = |pair: &[f64]| (pair[1] - pair[0] - step_s).abs() <= EVEN_STEPS * step_s;
+        (step_s > 0.0 && self.time_s.windows(2).all(is_even)).then_some(step_s)
+    }
+
     /// Makes the steps even, if they are uneven only because the times were written with too few digits.
     pub(crate) fn respace_rounded_times(&mut self) {
         let (time_s, count) = (&self.time_s, self.time_s.len());
-        if count < MIN_RESPACED_SAMPLES {
-            return;
-        }
-        let mean_step_s = (time_s[count - 1] - time_s[0]) / (count - 1) as f64;
-        if time_s.windows(2).all(|pair| (pair[1] - pair[0] - mean_step_s).abs() <= EVEN_STEPS * mean_step_s) {
+        if count < MIN_RESPACED_SAMPLES || self.even_step_s().is_some() {
             return;
         }
         let Some(line) = even_times(time_s) else { return };
@@ -166,4 +169,45 @@ pub(crate) fn ends_on_its_start(values: &[f64], is_voltage: bool) -> bool {
 pub(crate) fn noise_rms(values: &[f64]) -> f64 {
     let third = |x: &[f64]| (x[3] - 3.0 * x[2] + 3.0 * x[1] - x[0]).abs();
     median(values.windows(4).step_by((values.len() >> 16) | 1).map(third)).unwrap_or(0.0) / 3.0
+}
+
+/// The share of evenly spaced samples that lie on a scope's rail, of those for which `counts` holds.
+///
+/// A rail is an extreme at which the signal stands exactly still, although it never does so elsewhere.
+pub(crate) fn clipped_share(values: &[f64], counts: impl Fn(usize) -> bool) -> f64 {
+    /// Two equal samples can straddle a crest.
+    const MIN_RUN: usize = 3;
+    /// The top code of a quantised crest holds up to 2.4 times the samples of the next.
+    const MIN_PILE_UP: usize = 3;
+    /// With fewer samples between the extremes, they are the edges of a square wave.
+    const MIN_BETWEEN: f64 = 0.2;
+    /// A quiet level that flickers between two codes moves half the time.
+    const MIN_MOVING: f64 = 0.7;
+    let (low, high) = bounds(values.iter().copied());
+    let is_between = |value: f64| low < value && value < high;
+    let (next_low, next_high) = bounds(values.iter().copied().filter(|&value| is_between(value)));
+    let (mut still, mut counted, mut runs) = (0, 0, 0);
+    for (rail, next) in [(low, next_low), (high, next_high)] {
+        let count = |level: f64| values.iter().filter(|&&value| value == level).count();
+        if count(rail) <= MIN_PILE_UP * count(next) {
+            continue;
+        }
+        let mut start = 0;
+        for run in values.chunk_by(|a, b| a == b) {
+            if run[0] == rail && run.len() >= MIN_RUN {
+                (still, runs) = (still + run.len(), runs + 1);
+                counted += (start..start + run.len()).filter(|&index| counts(index)).count();
+            }
+            start += run.len();
+        }
+    }
+    if runs == 0 {
+        return 0.0;
+    }
+    // Samples some way apart, since neighbours in a dense record often share a code.
+    let lag = (still / runs / 8).max(1);
+    let pairs = || values.iter().zip(&values[lag..]).filter(|(a, b)| is_between(**a) && is_between(**b));
+    let (between, moving) = (pairs().count() as f64, pairs().filter(|(a, b)| a != b).count() as f64);
+    let total = values.len() as f64;
+    if between >= MIN_BETWEEN * total && moving >= MIN_MOVING * between { counted as f64 / total } else { 0.0 }
 }

@@ -2,6 +2,7 @@
 
 mod axis;
 mod figures;
+mod loops;
 mod marks;
 mod panel;
 mod png;
@@ -10,6 +11,7 @@ mod svg;
 mod sweep;
 
 pub use figures::{Slices, errors, hysteresis, learning_curve, ranking};
+pub use loops::measured_loops;
 pub use marks::Figure;
 pub use solution::solution;
 pub use sweep::sweep;

@@ -147,6 +147,8 @@ pub(crate) const SHUNT: Kind = Kind {
     names: &["shunt", "rshunt"],
     units: &[(&["ohm", "ohms", "ω"], 1.0, 0.0), (&["mohm", "mω"], 1e-3, 0.0)],
 };
+pub(crate) const CURRENT_OFFSET: Kind =
+    Kind { key: "current_offset_a", names: &["currentoffset"], units: &[(&["a"], 1.0, 0.0), (&["ma"], 1e-3, 0.0)] };
 pub(crate) const DELAY: Kind = Kind {
     key: "delay_s",
     names: &["delay", "skew"],

@@ -12,6 +12,7 @@ from .capture import Capture, read_flux, read_voltage
 from .circuits import Converter, Cooling, Current, CurrentByInductance, Segments
 from .data import Dataset, baselines
 from .loss import MATERIALS, LossModel, cores, rank, sweep, train
+from .measuring import Measured, measure
 from .results import Prediction, Ranked, Ranking
 from .shapes import Shape, sine, trapezoid, triangle
 
@@ -25,6 +26,7 @@ __all__ = [
     "CurrentByInductance",
     "Dataset",
     "LossModel",
+    "Measured",
     "Prediction",
     "Ranked",
     "Ranking",
@@ -32,6 +34,7 @@ __all__ = [
     "Shape",
     "baselines",
     "cores",
+    "measure",
     "rank",
     "read_flux",
     "read_voltage",

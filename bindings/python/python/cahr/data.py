@@ -1,5 +1,6 @@
 """Measurements to train and score on."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from numpy.typing import ArrayLike
@@ -27,9 +28,12 @@ class Dataset:
         self._rows = _native.Dataset(_rows(b_field, frequency, temperature, bias), floats(loss), field)
 
     @classmethod
-    def read(cls, *paths: FilePath) -> "Dataset":
-        """Reads MagNet folders and tables of operating points."""
-        return cls._of(_native.Dataset.read(paths))
+    def read(cls, *paths: FilePath, ignore: str | Sequence[str] = (), rows_of: str | None = None) -> "Dataset":
+        """Reads MagNet folders and tables of operating points.
+
+        Of a table, `ignore` names columns to pass over, and `rows_of` the one material whose rows are read.
+        """
+        return cls._of(_native.Dataset.read(paths, [ignore] if isinstance(ignore, str) else ignore, rows_of))
 
     @classmethod
     def _of(cls, rows: _native.Dataset) -> "Dataset":
