@@ -28,8 +28,8 @@ ANSWERED = [
     "--converter flyback --vin 48 --vout 12 --secondary-turns 2 --duty 0.3 --frequency 200k --turns 8 --core rm8/i "
     "--temperature 60",
     "--converter forward --vin 48 --duty 0.3 --reset-turns 8 --frequency 200k --turns 12 --core efd25 --temperature 60",
-    "--converter dab --vin 400 --vout 300 --turns-ratio 1 --phase-shift -30 --frequency 100k --turns 40 --core e55/28/21 "
-    "--temperature 80",
+    "--converter dab --vin 400 --vout 300 --turns-ratio 1 --phase-shift -30 --frequency 100k --turns 40 "
+    "--core e55/28/21 --temperature 80",
     f"--converter llc {TANK} --vout 14 --power 200 --turns 32 --core etd44 --temperature 80",
 ]
 REFUSED = [

@@ -133,14 +133,10 @@ impl Cells<'_> {
     }
 
     fn text(&mut self, name: &str, text: &str) {
-        let literal = if self.is_json { serde_json::Value::from(text).to_string() } else { csv_text(text) };
-        self.cell(name, &literal);
+        if self.is_json {
+            return self.cell(name, &serde_json::Value::from(text).to_string());
+        }
+        cahr_io::csv::push_text(self.text, text);
+        self.text.push(b',');
     }
-}
-
-/// A model's name comes from its file, and must stay one cell of text in a spreadsheet.
-fn csv_text(text: &str) -> String {
-    let guard = if text.starts_with(['=', '+', '-', '@', '\t', '\r']) { "'" } else { "" };
-    let is_plain = guard.is_empty() && !text.contains([',', ';', '"', '\n', '\r']);
-    if is_plain { text.to_owned() } else { format!("\"{guard}{}\"", text.replace('"', "\"\"")) }
 }

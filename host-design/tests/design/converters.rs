@@ -97,7 +97,7 @@ fn an_llc_at_resonance_has_a_gain_of_one() {
     let found = operation(&format!("llc {TANK} --magnetising-inductance 300uH --vout 12.5 --load 25")).unwrap();
     assert_close(found.largest().frequency_hz, 1.0 / (std::f64::consts::TAU * (60e-6_f64 * 27e-9).sqrt()));
     found.largest().segments.iter().for_each(|segment| assert_close(segment.volts.abs().into(), 200.0));
-    assert!(operation(&format!("llc {TANK} --magnetising-inductance 300uH --vout 40 --load 25")).is_err());
+    assert!(operation(&format!("llc {TANK} --magnetising-inductance 300uH --vout 20 --load 250")).is_err());
 }
 
 fn assert_balanced(pattern: &Pattern) {

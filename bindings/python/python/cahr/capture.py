@@ -29,7 +29,9 @@ class Capture:
     _coil: dict[str, object] = field(repr=False)
 
 
-def read_voltage(source: Source, column: str | None = None, *, turns: float, area_m2: float, **options: object) -> Capture:
+def read_voltage(
+    source: Source, column: str | None = None, *, turns: float, area_m2: float, **options: object
+) -> Capture:
     """Integrates a winding's voltage to flux density, and finds its cycles.
 
     `source` is a text or SPICE raw file, or arrays `(seconds, volts)`. A record without times is one period, and
