@@ -171,6 +171,15 @@ fn unfit_records_are_named() {
     for (samples, cause) in [
         (changed(SCOPE, 1, |volts, _| volts.min(7.5)), "of the voltage's samples lie on the edge"),
         (changed(clean, 1, |volts, _| volts.clamp(-6.0, 6.0)), "of the voltage's samples lie on the edge"),
+        (
+            changed(Scope { noise: 0.02, ..SCOPE }, 1, |volts, _| volts.clamp(-0.5, 0.5)),
+            "of the voltage's samples lie on the edge",
+        ),
+        (SCOPE.core().map(|samples| [&samples[..900], &samples[960..]].concat()), "samples are missing"),
+        (
+            changed(Scope { periods: 12.0, ..SCOPE }, 1, |volts, share| volts * (1.0 - (-3.0 * share).exp())),
+            "unsettled",
+        ),
         (changed(SCOPE, 2, |amperes, _| amperes.max(-0.14)), "of the current's samples lie on the edge"),
         (changed(SCOPE, 1, |volts, share| volts * (1.0 + 0.3 * share)), "unsettled"),
         (changed(SCOPE, 2, |amperes, share| amperes + 0.1 * share), "unsettled"),
@@ -181,6 +190,8 @@ fn unfit_records_are_named() {
         let message = measured(samples, conditions()).map(|found| found.loss_w_per_m3).unwrap_err();
         assert!(message.contains(cause), "{cause}: {message}");
     }
+    let start_up = changed(Scope { periods: 60.0, ..SCOPE }, 1, |volts, share| volts * (1.0 - (-20.0 * share).exp()));
+    assert_near(measured(start_up, conditions()).unwrap().loss_w_per_m3, SCOPE.loss_w_per_m3(), 0.01);
     // An 8-bit crest stands still too.
     assert!(measured(changed(clean, 1, |volts, _| (volts * 12.0).round() / 12.0), conditions()).is_ok());
     for (conditions, cause) in [

@@ -28,6 +28,8 @@ const MIN_CORRELATION: f64 = 0.2;
 /// in the mean current as a share of the current's swing.
 const SETTLED_SWING: f64 = 0.03;
 const SETTLED_CURRENT: f64 = 0.05;
+/// Less is allowed in the end of a record, which was chosen for being steady.
+const SETTLED_TAIL_SWING: f64 = 0.015;
 /// A scope's offset is a share of its range. A mean current below the first share of the amplitude is taken for it. So
 /// is one below the second, the most that MagNet's unbiased records show with half again, if its field is weak too.
 const OFFSET_SHARES: (f64, f64) = (0.05, 0.15);
@@ -183,7 +185,7 @@ impl Fold {
         let (first, last) = (from(periods.start_s), from(periods.end_s - periods.period_s));
         let growth = swing(&last.flux_v_s) / swing(&first.flux_v_s) - 1.0;
         let drift = (mean(&last.amperes) - mean(&first.amperes)) / swing(&last.amperes);
-        if growth.abs() > SETTLED_SWING {
+        if growth.abs() > if periods.is_tail { SETTLED_TAIL_SWING } else { SETTLED_SWING } {
             return Err(Error::Input(None, format!("unsettled: the flux's swing changes by {:+.1} %", 100.0 * growth)));
         } else if drift.abs() > SETTLED_CURRENT {
             let cause = format!("unsettled: the mean current moves by {:+.1} % of its swing", 100.0 * drift);

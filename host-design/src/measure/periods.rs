@@ -10,11 +10,16 @@ const PERIOD_SLACK: f64 = 1e-3;
 /// Cycles are counted from edge to edge, which leaves up to this many periods at each end of a record. They are used too.
 const END_PERIODS: f64 = 2.0;
 
+/// Fewer periods after a start-up do not show that it is over.
+const MIN_TAIL_PERIODS: usize = 4;
+
 /// The settled part of a record.
 pub(super) struct Periods {
     pub(super) period_s: f64,
     pub(super) start_s: f64,
     pub(super) end_s: f64,
+    /// Whether the record's start is left out.
+    pub(super) is_tail: bool,
     /// The weight of each of the voltage's samples from `first` on. They add up to 1.
     weights: Vec<f64>,
     first: usize,
@@ -39,8 +44,18 @@ impl Periods {
         if (end_s - start_s) / period_s < 1.0 - PERIOD_SLACK {
             return Err(Error::Input(None, "the voltage and the current share less than one period".into()));
         }
-        let mut periods =
-            Self { period_s: period_s.min(end_s - start_s), start_s, end_s, weights: Vec::new(), first: 0 };
+        let mut periods = Self {
+            period_s: period_s.min(end_s - start_s),
+            start_s,
+            end_s,
+            is_tail: start_s > own.0.max(other.0),
+            weights: Vec::new(),
+            first: 0,
+        };
+        if periods.is_tail && periods.count() < MIN_TAIL_PERIODS {
+            let cause = format!("unsettled: fewer than {MIN_TAIL_PERIODS} steady periods follow the changing ones");
+            return Err(Error::Input(None, cause));
+        }
         periods.weigh(&voltage.time_s, own);
         Ok(periods)
     }

@@ -8,11 +8,22 @@ use cahr_io::listing::Conditions;
 use crate::capture::read::{self, Quantity, Wanted};
 use crate::capture::signal::{self, Signal};
 use crate::error::{Error, Result};
+use crate::units::Unit;
 
 /// A larger share of the samples on a scope's rail cuts more than the tips of spikes.
 const MAX_CLIPPED_SHARE: f64 = 0.005;
 /// Below this share of its swing the voltage rests, and so may the current.
 const RESTING_VOLTAGE: f64 = 0.03;
+
+/// A step this many times the usual one is a hole, if at least this share of the steps are usual, as a scope's are.
+const HOLE_STEPS: f64 = 1.5;
+const MIN_USUAL_SHARE: f64 = 0.99;
+/// The steps from which the usual one is taken.
+const USUAL_STEPS: usize = 1000;
+/// Noise turns a signal round at more than this share of its samples, and no waveform does.
+const NOISY_TURNS: f64 = 0.15;
+/// A voltage that spends more than this share of its time at two exact values is a square wave.
+const SQUARE_SHARE: f64 = 0.5;
 
 /// Where a record is.
 #[derive(Debug, Clone, PartialEq)]
@@ -86,7 +97,19 @@ impl Record {
             current.values.iter_mut().for_each(|value| *value /= shunt_ohm);
         }
         let record = Self { voltage, current };
-        record.check_clipping().map(|()| record)
+        record.check_holes().and_then(|()| record.check_clipping()).map(|()| record)
+    }
+
+    fn check_holes(&self) -> Result<()> {
+        let time_s = &self.voltage.time_s;
+        let steps_s = || time_s.windows(2).map(|pair| pair[1] - pair[0]);
+        let usual_s = signal::median(steps_s().take(USUAL_STEPS)).unwrap_or(0.0);
+        let Some(at) = steps_s().position(|step_s| step_s > HOLE_STEPS * usual_s) else { return Ok(()) };
+        let usual = steps_s().filter(|step_s| (step_s - usual_s).abs() < (HOLE_STEPS - 1.0) * usual_s).count();
+        if (usual as f64) < MIN_USUAL_SHARE * time_s.len() as f64 {
+            return Ok(());
+        }
+        Err(Error::Input(None, format!("samples are missing after {}", Unit::Second.format(time_s[at]))))
     }
 
     fn check_clipping(&self) -> Result<()> {
@@ -97,7 +120,14 @@ impl Record {
         let volts = &self.voltage.values;
         let (mean_v, resting_v) = (signal::mean(volts), RESTING_VOLTAGE * signal::swing(volts));
         let is_driven = |index: usize| volts.get(index).is_none_or(|value| (value - mean_v).abs() > resting_v);
-        let shares = [signal::clipped_share(volts, |_| true), signal::clipped_share(&self.current.values, is_driven)];
+        // A square wave that is cut at both levels keeps none of its noise, but the current still shows a scope's.
+        let (low, high) = signal::bounds(volts.iter().copied());
+        let flat = volts.iter().filter(|&&value| value == low || value == high).count() as f64 / volts.len() as f64;
+        let is_cut_square = flat > SQUARE_SHARE && is_noisy(&self.current.values);
+        let shares = [
+            if is_cut_square { flat } else { signal::clipped_share(volts, |_| true) },
+            signal::clipped_share(&self.current.values, is_driven),
+        ];
         match ["voltage", "current"].into_iter().zip(shares).find(|(_, share)| *share > MAX_CLIPPED_SHARE) {
             Some((name, share)) => Err(Error::Input(
                 None,
@@ -106,4 +136,9 @@ impl Record {
             None => Ok(()),
         }
     }
+}
+
+fn is_noisy(values: &[f64]) -> bool {
+    let rises: Vec<bool> = values.windows(2).filter(|pair| pair[0] != pair[1]).map(|pair| pair[1] > pair[0]).collect();
+    rises.windows(2).filter(|pair| pair[0] != pair[1]).count() as f64 > NOISY_TURNS * values.len() as f64
 }

@@ -108,6 +108,7 @@ pub fn exports() -> Vec<(&'static str, String, Option<&'static str>)> {
             Some("ch 1"),
         ),
         ("Rohde & Schwarz", text("in s,C1 in A,C2 in mV\n", |_, t, v| format!("{t:E},{v},{}", v * 1e3)), Some("CH2")),
+        ("Rohde & Schwarz, reordered", text("Bench,2\nC1 in V,in s\n", |_, t, v| format!("{v},{t:E}")), Some("C1")),
         ("Rohde & Schwarz RTM", text("[s],CH1[V]\n", |_, t, v| format!("{t:E},{v}")), Some("C1")),
         ("Yokogawa", text(YOKOGAWA, |_, _, v| format!(",1.0,{v:E},")), Some("CH3")),
         ("Yokogawa with times", text(YOKOGAWA, |_, t, v| format!("{t:E},1.0,{v:E},")), None),
@@ -334,6 +335,7 @@ fn an_empty_line_in_one_column_is_an_empty_cell() {
     assert_refused(column(0, "\n"), "line 2: the cell of B is empty");
     assert_refused(column(20, "\n"), "line 22: the cell of B is empty");
     assert_refused(column(20, "\n\n"), "line 43: the cell of B is empty");
+    assert_refused(read("B\nabout 0.0\n0.1\n0.2\n", None, &at_100_khz), "line 2: `about 0.0` is not a number");
     assert_eq!(column(64, "\n\n").unwrap(), column(64, "\n").unwrap());
 }
 

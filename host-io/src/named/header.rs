@@ -124,7 +124,9 @@ impl<const N: usize> Header<N> {
     fn is_units(&self, row: &TextRow) -> bool {
         let is_unit =
             |(slot, cell): (usize, Cell)| cell.number().is_err() && self.kinds[slot].unit(&cell.text()).is_some();
+        let is_dash = |(_, cell): (usize, Cell)| cell.text() == "-";
         self.numeric_cells(row).any(is_unit)
+            || self.numeric_cells(row).count() > 0 && self.numeric_cells(row).all(is_dash)
     }
 
     fn read_units(&self, row: &TextRow, stated: &mut [Option<Scale>; N]) -> std::result::Result<(), String> {

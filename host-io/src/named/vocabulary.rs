@@ -203,9 +203,10 @@ impl Kind {
 
     /// If `heading` names this kind: the scale of its unit, if it states one.
     pub(crate) fn recognise(&self, heading: &str) -> Option<Option<Scale>> {
+        let before_bracket = words(heading.split(['(', '[']).next().unwrap_or(heading)).len();
         let words = words(heading);
         // The unit starts at a break, which tells `B (mT)` from `Bm (T)`.
-        let at_breaks = (1..=words.len()).rev().map(|count| (words[..count].concat(), words[count..].concat()));
+        let at_breaks = (1..=before_bracket).rev().map(|count| (words[..count].concat(), words[count..].concat()));
         let whole = words.concat();
         let long_names = self.names.iter().filter(|name| name.len() >= MIN_JOINED_NAME);
         let joined = long_names.filter_map(|&name| Some((name.to_owned(), whole.strip_prefix(name)?.to_owned())));

@@ -26,8 +26,10 @@ impl<'a> Header<'a> {
             }
             let is_unit = |text: &str| matches!(text, "" | "-" | "Sequence") || units::parse(text).is_some();
             let is_second = |text: &str| units::parse(text).is_some_and(|unit| unit.is_time());
-            // `t,V` are names, although both could be units.
-            let is_names = names[filled[0]].eq_ignore_ascii_case("t");
+            // `t,V` are names, although both could be units, and so are `in s,C1 in V`.
+            let is_named_unit = |text: &str| !is_unit(text) && units::split(text).1.is_some();
+            let is_names =
+                names[filled[0]].eq_ignore_ascii_case("t") || filled.iter().any(|&index| is_named_unit(&names[index]));
             if header.units.is_empty()
                 && !is_names
                 && (is_second(&names[filled[0]]) || filled.iter().all(|&index| is_unit(&names[index])))

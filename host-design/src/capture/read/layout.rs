@@ -94,11 +94,15 @@ impl Layout {
                 cause.unwrap_or("there is no column but time".into()),
             ));
         }
+        let is_one_column = times.is_empty() && filled.len() == 1;
+        if let Some(row) = header.row.filter(|row| is_one_column && preamble.len() > 1 && is_spoiled_number(row)) {
+            return Err(Error::at_line(table.path(), row.line, format!("{} is not a number", excerpt(&row.text()))));
+        }
         let spacing = body.windows(2).map(|pair| pair[1].line - pair[0].line).min().unwrap_or(1);
-        let under_header = header.row.or(preamble.last().copied().filter(|_| !header.units.is_empty()));
-        let start = under_header.and(preamble.last()).map_or(first_line, |row| row.line + spacing).min(first_line);
+        let has_header = !header.names.is_empty() && interval_s.is_none();
+        let start = preamble.last().filter(|_| has_header).map_or(first_line, |row| row.line + spacing).min(first_line);
         Ok(Self {
-            unbroken: (times.is_empty() && filled.len() == 1).then_some((start, spacing)),
+            unbroken: is_one_column.then_some((start, spacing)),
             signals,
             times,
             interval_s,
@@ -173,6 +177,12 @@ fn describe(signals: &mut [Column], setting_rows: &[TextRow]) {
         let stated = stated.as_deref().and_then(units::parse);
         column.unit = column.unit.filter(|unit| unit.is_stated).or(stated).or(column.unit);
     }
+}
+
+/// Whether a row that was taken for a heading, below another, ends in a decimal number and so is the first sample.
+fn is_spoiled_number(row: &TextRow) -> bool {
+    let last = row.text().split_whitespace().last().unwrap_or_default().to_owned();
+    last.contains(char::is_numeric) && !last.contains(char::is_alphabetic) && !last.chars().all(char::is_numeric)
 }
 
 fn numbers(row: &TextRow) -> Vec<Option<f64>> {

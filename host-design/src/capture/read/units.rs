@@ -113,7 +113,7 @@ pub(super) fn split(heading: &str) -> (&str, Option<&str>) {
     let parts = match heading.as_bytes().last() {
         Some(b']') => heading.rsplit_once('['),
         Some(b')') => heading.rsplit_once('('),
-        _ => (heading.rsplit_once(" in ").filter(is_unit))
+        _ => (heading.rsplit_once(" in ").or(heading.strip_prefix("in ").map(|unit| ("", unit))).filter(is_unit))
             .or_else(|| after_channel().filter(is_unit))
             .or_else(|| heading.split_once('/').filter(is_unit))
             .or_else(|| heading.rsplit_once('/')),
