@@ -1,6 +1,6 @@
 //! The eleven numbers that tell the network where it is operating.
 
-use crate::OperatingPoint;
+use crate::point::OperatingPoint;
 use crate::signal::Summary;
 use libm::{expf, logf, sqrtf};
 use serde::{Deserialize, Serialize};

@@ -1,5 +1,6 @@
 //! Why a prediction is refused.
 
+use crate::evidence::Reasons;
 use core::fmt;
 use core::mem::discriminant;
 
@@ -58,6 +59,10 @@ pub enum Quantity {
     Voltage,
     /// A period's net volt-seconds, over the mean of the positive and the negative ones.
     Imbalance,
+    /// The largest flux density in the period, DC and AC together, in T.
+    TotalFlux,
+    /// The core temperature, in °C, as limited by the Curie point.
+    TemperatureBelowCurie,
 }
 
 impl Quantity {
@@ -82,6 +87,8 @@ impl Quantity {
             Self::PeakFluxUnderBias => ("peak flux density under this DC bias (the two saturate together)", "T"),
             Self::FrequencyUnderBias => ("frequency under DC bias", "Hz"),
             Self::TemperatureUnderBias => ("temperature under DC bias", "°C"),
+            Self::TotalFlux => ("largest flux density (DC plus AC)", "T"),
+            Self::TemperatureBelowCurie => ("temperature (a ferrite is magnetic below its Curie point)", "°C"),
             Self::Turns => ("number of turns", ""),
             Self::Area => ("core area", "m²"),
             Self::Volume => ("core volume", "m³"),
@@ -135,25 +142,38 @@ pub enum Slip {
 pub enum Error {
     /// An input is NaN or infinite.
     NotFinite(Quantity),
-    /// The flux density does not change.
+    /// There is no period, or a version 1 model was given a flux density that does not change.
     Flat,
-    /// The mean flux density is more than 5 % of half the swing.
+    /// A version 1 model was given a mean flux density of more than 5 % of half the swing.
     DcOffset(Violation),
     /// A winding's volt-seconds are too far from cancelling over the period for the flux to repeat.
     Imbalance(Violation),
     /// An input makes no sense for any model, such as a duty above one.
     Invalid(Violation),
-    /// An input lies outside what the model was trained on.
+    /// An input lies beyond both the measurements and what can be estimated from them.
     OutOfRange(Violation),
     /// An input is so far out of range that it must be in another unit.
     UnitSlip(Violation, Slip),
-    /// A DC bias was given to a model that has no measurements under bias.
+    /// A DC bias was given to a version 1 model that has no measurements under bias.
     NoBiasData {
         /// The bias that was asked for.
         bias_a_per_m: f32,
     },
-    /// The network gives no loop of positive, finite area, as can happen far outside the valid range.
+    /// The model gives no loop of positive, finite area, as can happen far outside the valid range.
     NoLoop,
+    /// The flux density reaches the material's saturation at this temperature.
+    Saturated(Violation),
+    /// The answer would be estimated, and only a measured one was asked for.
+    Estimated {
+        /// What was not measured.
+        because: Reasons,
+        /// The first quantity that lies beyond its measured range, if one does.
+        beyond: Option<Violation>,
+    },
+    /// A version 1 model was given a shape that it cannot answer, or was asked for the compact path.
+    NeedsRetraining,
+    /// A state that the design rules out: a bug, or a model's bytes changed after they were checked.
+    Internal,
 }
 
 impl Error {
@@ -175,9 +195,6 @@ impl fmt::Display for Error {
             Self::Flat => f.write_str("flux density is flat: its swing is 0 T and must be above 0 T"),
             Self::DcOffset(violation) => write!(f, "{violation}; remove the mean, and give DC as a bias in A/m"),
             Self::Imbalance(violation) => write!(f, "{violation}; the voltage must cover one whole, steady period"),
-            Self::OutOfRange(violation @ Violation { quantity: Quantity::MinorLoops, .. }) => {
-                write!(f, "{violation}; the waveform must be one period, with one rise and one fall")
-            }
             Self::Invalid(violation) | Self::OutOfRange(violation) => violation.fmt(f),
             Self::UnitSlip(violation, slip) => {
                 let (given, wanted) = match slip {
@@ -192,6 +209,16 @@ impl fmt::Display for Error {
                 write!(f, "DC bias is {bias}, but this model has no bias data, so only 0 A/m is valid")
             }
             Self::NoLoop => f.write_str("the model gives no hysteresis loop this far from what it was trained on"),
+            Self::Saturated(violation) => write!(f, "{violation}; the core saturates at this temperature"),
+            Self::Estimated { because, beyond } => {
+                write!(f, "the answer would be estimated, not measured, because of the {because}")?;
+                beyond.map_or(Ok(()), |beyond| write!(f, ": {beyond} of the measurements"))
+            }
+            Self::NeedsRetraining => f.write_str(
+                "this model file is of version 1, which answers only sines, triangles and trapezoids, and has no \
+                 compact path; retrain it with `cahr train`",
+            ),
+            Self::Internal => f.write_str("internal error: the model's bytes have changed, or this is a bug in cahr"),
         }
     }
 }

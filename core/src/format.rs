@@ -1,79 +1,61 @@
-//! The model file: a frame with a magic number, a version and a checksum, around a postcard body.
+//! The model file: a frame with a magic number, a version and a checksum, around the compact model's table, a postcard
+//! description and the network's weights.
 //!
 //! `docs/model-format.md` specifies the bytes.
 
-use crate::band::Band;
-use crate::bias::{self, BiasInfo};
+use crate::compact::table::Table;
 use crate::conditions::Scales;
+pub use crate::info::Name;
+use crate::info::{Info, Origin};
+use crate::interval::Interval;
 use crate::network::PARAMETERS;
-use crate::range::{Interval, ValidRange};
+use crate::range::ValidRange;
+use crate::version_1::{BIAS_PARAMETERS, Tail};
 use crate::weights::{LARGEST_WEIGHT, Precision, Weights};
 use core::fmt;
-use serde::{Deserialize, Serialize};
+use postcard::ser_flavors::{Flavor, Slice};
+use serde::Serialize;
+use zerocopy::{FromBytes, IntoBytes};
 
 /// The first bytes of every model file.
 pub const MAGIC: [u8; 4] = *b"CAHR";
 
 /// The version of the format that this crate writes.
-pub const VERSION: u16 = 1;
+pub const VERSION: u16 = 2;
 
-/// No file of this version is longer.
-pub const MAX_FILE_BYTES: usize = 512 + 4 * (PARAMETERS + bias::PARAMETERS);
+/// No file of this version or an earlier one is longer.
+pub const MAX_FILE_BYTES: usize = 256 + size_of::<Table>() + 4 * PARAMETERS;
 
-/// A material's name, of at most 48 bytes.
-pub type Name = heapless::String<48>;
+/// The magic number, the version and the file's length. In version 2 the compact model's table comes next.
+pub const HEADER_BYTES: usize = 10;
 
-/// The magic number, the version and the file's length.
-const HEADER_BYTES: usize = 10;
-const CRC: crc::Crc<u32> = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC);
+/// The checksum of a model file.
+pub const CRC: crc::Crc<u32> = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC);
 
-/// All that a model file holds besides the weights.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Info {
-    /// The material.
-    pub name: Name,
-    /// How the weights are stored.
-    pub precision: Precision,
-    /// The strength of FiLM's gain.
-    pub alpha: f32,
-    /// The scales of the network's inputs and outputs.
-    pub scales: Scales,
-    /// What the model may be asked.
-    pub range: ValidRange,
-    /// The error band without bias.
-    pub band: Band,
-    /// The median relative amplitude permeability of the training data. `None` if they had no H.
-    pub permeability: Option<f32>,
-    /// The bias section, if the material was measured under DC bias.
-    pub bias: Option<BiasInfo>,
-}
-
-impl Info {
-    /// Whether the model was trained on H. If not, its loop has the right area but an arbitrary shape and height.
-    pub fn field_is_calibrated(&self) -> bool {
-        self.permeability.is_some()
-    }
-
-    fn is_sound(&self) -> bool {
-        let positive = |values: &[f32]| all_within(values, f32::from_bits(1), f32::MAX);
-        let ordered = |widths: &[f32]| all_within(widths, 0.0, f32::MAX);
-        let bounded = |values: &[f32]| all_within(values, -LARGEST_WEIGHT, LARGEST_WEIGHT);
-        let (scales, range) = (&self.scales, &self.range);
-        let sizes =
-            [scales.frequency_hz, scales.flux_t, scales.field_a_per_m, scales.slew_t_per_s, scales.loss_w_per_m3];
-        let spans = [range.frequency_hz, range.temperature_c, range.peak_flux_t, range.slew_t_per_s, range.sharpness];
-        bounded(&[self.alpha, scales.temperature_c])
-            && positive(&sizes)
-            && positive(self.permeability.as_slice())
-            && ordered(&spans.map(Interval::width))
-            && bounded(&self.band.0)
-            && self.bias.as_ref().is_none_or(|bias| {
-                positive(&bias.ceiling_t)
-                    && positive(&[bias.max_a_per_m])
-                    && ordered(&[bias.frequency_hz.width(), bias.temperature_c.width()])
-                    && bounded(&bias.band.0)
-            })
-    }
+fn is_sound(info: &Info) -> bool {
+    let positive = |values: &[f32]| all_within(values, f32::from_bits(1), f32::MAX);
+    let ordered = |widths: &[f32]| all_within(widths, 0.0, f32::MAX);
+    let is_range = |range: &ValidRange| {
+        ordered(
+            &[range.frequency_hz, range.temperature_c, range.peak_flux_t, range.slew_t_per_s, range.sharpness]
+                .map(Interval::width),
+        )
+    };
+    let scales = &info.scales;
+    all_within(&[info.alpha, scales.temperature_c], -LARGEST_WEIGHT, LARGEST_WEIGHT)
+        && positive(&[
+            scales.frequency_hz,
+            scales.flux_t,
+            scales.field_a_per_m,
+            scales.slew_t_per_s,
+            scales.loss_w_per_m3,
+        ])
+        && positive(info.permeability.as_slice())
+        && positive(info.maker_ratio.as_slice())
+        && [&info.range, &info.measured].into_iter().all(is_range)
+        && info.bias.as_ref().is_none_or(|bias| {
+            positive(&[bias.max_a_per_m]) && ordered(&[bias.frequency_hz.width(), bias.temperature_c.width()])
+        })
 }
 
 /// Out of line, or each use is unrolled into a microcontroller's flash.
@@ -124,18 +106,63 @@ impl fmt::Display for FormatError {
 
 impl core::error::Error for FormatError {}
 
-/// The network's weights and the bias section's.
-pub(crate) type Sections<'a> = (Weights<'a, PARAMETERS>, Option<Weights<'a, { bias::PARAMETERS }>>);
-
-/// Finds the weights, which end where the checksum starts.
-pub(crate) fn sections<'a>(file: &'a [u8], info: &Info) -> Option<Sections<'a>> {
-    let start = file.len().checked_sub(weight_bytes(info) + 4)?;
-    let (network, rest) = Weights::split_from(file.get(start..)?, info.precision)?;
-    Some((network, Weights::split_from(rest, info.precision).map(|(weights, _)| weights)))
+/// What a file holds besides its description and the network.
+#[derive(Clone, Copy)]
+pub(crate) enum Edition<'a> {
+    One(Tail<'a>, Option<Weights<'a, BIAS_PARAMETERS>>),
+    Two(&'a Table),
 }
 
-fn weight_bytes(info: &Info) -> usize {
-    (PARAMETERS + info.bias.map_or(0, |_| bias::PARAMETERS)) * info.precision.bytes()
+/// A file's numbers, read where they lie.
+#[derive(Clone, Copy)]
+pub(crate) struct Sections<'a> {
+    pub network: Weights<'a, PARAMETERS>,
+    pub edition: Edition<'a>,
+}
+
+/// The compact model's table, unless the file is of version 1.
+pub(crate) fn table(file: &[u8]) -> Option<&Table> {
+    let (&[_, _, _, _, version, ..], body) = file.split_first_chunk::<HEADER_BYTES>()?;
+    Table::ref_from_prefix(body).ok().filter(|_| version != 1).map(|(table, _)| table)
+}
+
+/// Where a file's precision is stored: after the name, which opens the description.
+fn precision_at(file: &[u8], info: &Info) -> usize {
+    HEADER_BYTES + table(file).map_or(0, size_of_val) + 1 + info.name.len()
+}
+
+fn weight_bytes(file: &[u8], info: &Info) -> usize {
+    let has_bias_section = table(file).is_none() && info.bias.is_some();
+    (PARAMETERS + if has_bias_section { BIAS_PARAMETERS } else { 0 }) * info.precision.bytes()
+}
+
+/// Finds the sections. The weights end where the checksum starts.
+pub(crate) fn sections<'a>(file: &'a [u8], info: &Info) -> Option<Sections<'a>> {
+    /// From the precision to the end of the valid range: a byte, α, the scales and five intervals.
+    const BEFORE_TAIL: usize = 1 + 4 * 17;
+    let start = file.len().checked_sub(weight_bytes(file, info) + 4)?;
+    let (network, rest) = Weights::split_from(file.get(start..)?, info.precision)?;
+    let edition = match table(file) {
+        Some(table) => Edition::Two(table),
+        None => {
+            let (tail, _) = Tail::take(file.get(precision_at(file, info) + BEFORE_TAIL..)?)?;
+            Edition::One(tail, Weights::split_from(rest, info.precision).map(|(weights, _)| weights))
+        }
+    };
+    Some(Sections { network, edition })
+}
+
+/// Takes the description off the front of what follows the header.
+fn description(version: u16, body: &[u8]) -> Option<(Info, &[u8])> {
+    if version == VERSION {
+        return postcard::take_from_bytes(body.get(size_of::<Table>()..)?).ok();
+    }
+    let (head, rest) = postcard::take_from_bytes::<(Name, Precision, f32, Scales, ValidRange)>(body).ok()?;
+    let ((name, precision, alpha, scales, range), (tail, rest)) = (head, Tail::take(rest)?);
+    let (permeability, bias, origin) = (tail.permeability, tail.bias_range(), Origin::Measurements);
+    let info =
+        Info { name, precision, alpha, scales, range, measured: range, permeability, bias, origin, maker_ratio: None };
+    (version == 1).then_some((info, rest))
 }
 
 /// Checks a whole file, and returns its description.
@@ -156,28 +183,62 @@ pub(crate) fn decode(file: &[u8]) -> Result<Info, FormatError> {
         return Err(FormatError::Corrupt);
     }
     let body = checked.get(HEADER_BYTES..).ok_or(FormatError::Invalid)?;
-    let (info, weights) = postcard::take_from_bytes::<Info>(body).map_err(|_| FormatError::Invalid)?;
-    let (network, bias) = sections(file, &info).ok_or(FormatError::Invalid)?;
-    let fits = version == VERSION && weights.len() == weight_bytes(&info);
-    let sound = info.is_sound() && network.are_sound() && bias.is_none_or(Weights::are_sound);
-    if fits && sound { Ok(info) } else { Err(FormatError::Invalid) }
+    let (info, weights) = description(version, body).ok_or(FormatError::Invalid)?;
+    let Sections { network, edition } = sections(file, &info).ok_or(FormatError::Invalid)?;
+    let rest_is_sound = match edition {
+        Edition::One(tail, bias_weights) => tail.is_sound() && bias_weights.is_none_or(Weights::are_sound),
+        Edition::Two(table) => table.is_sound(),
+    };
+    let fits = weights.len() == weight_bytes(file, &info);
+    if fits && is_sound(&info) && network.are_sound() && rest_is_sound { Ok(info) } else { Err(FormatError::Invalid) }
 }
 
-/// Writes a model file into `buffer`, and returns the part that it fills.
-///
-/// `bias_weights` must be given exactly if `info.bias` is. Nothing is returned that would not load again.
+/// Writes a model file into `buffer`, and returns the part that it fills. Nothing is returned that would not load again.
 pub fn encode<'a>(
     info: &Info,
+    table: &Table,
     weights: &[f32; PARAMETERS],
-    bias_weights: Option<&[f32; bias::PARAMETERS]>,
     buffer: &'a mut [u8; MAX_FILE_BYTES],
 ) -> Result<&'a [u8], FormatError> {
-    use postcard::ser_flavors::{Flavor, Slice};
+    write(buffer, info.precision, weights.iter().copied(), |out| {
+        (MAGIC, VERSION.to_le_bytes(), [0u8; 4]).serialize(&mut *out)?;
+        out.output.try_extend(table.as_bytes())?;
+        info.serialize(out)
+    })
+}
+
+/// Writes a checked file again, in its own version, with the weights at another precision.
+pub(crate) fn reencode<'a>(
+    file: &[u8],
+    info: &Info,
+    precision: Precision,
+    buffer: &'a mut [u8; MAX_FILE_BYTES],
+) -> Result<&'a [u8], FormatError> {
+    let Sections { network, edition } = sections(file, info).ok_or(FormatError::Invalid)?;
+    let bias_weights = if let Edition::One(_, weights) = edition { weights.map(Weights::to_array) } else { None };
+    let front = file.get(..file.len() - weight_bytes(file, info) - 4).ok_or(FormatError::Invalid)?;
+    let Some((before, [_, after @ ..])) = front.split_at_checked(precision_at(file, info)) else {
+        return Err(FormatError::Invalid);
+    };
+    write(buffer, precision, network.to_array().into_iter().chain(bias_weights.into_iter().flatten()), |out| {
+        out.output.try_extend(before)?;
+        precision.serialize(&mut *out)?;
+        out.output.try_extend(after)
+    })
+}
+
+/// Writes `front` and the weights, and fills in the length and the checksum.
+fn write(
+    buffer: &mut [u8; MAX_FILE_BYTES],
+    precision: Precision,
+    weights: impl Iterator<Item = f32>,
+    front: impl FnOnce(&mut postcard::Serializer<Slice>) -> postcard::Result<()>,
+) -> Result<&[u8], FormatError> {
     let write = |buffer: &mut [u8]| -> postcard::Result<usize> {
         let mut out = postcard::Serializer { output: Slice::new(buffer) };
-        (MAGIC, VERSION.to_le_bytes(), [0u8; 4], info).serialize(&mut out)?;
-        for &weight in weights.iter().chain(bias_weights.into_iter().flatten()) {
-            match info.precision {
+        front(&mut out)?;
+        for weight in weights {
+            match precision {
                 Precision::F32 => weight.serialize(&mut out)?,
                 Precision::F16 => half::f16::from_f32_const(weight).to_le_bytes().serialize(&mut out)?,
             }

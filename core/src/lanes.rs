@@ -2,11 +2,21 @@
 
 use core::ops::{Add, Div, Mul, Sub};
 
+/// Whether this target has vectors, and memory to spend on them.
+pub(crate) const WIDE: bool = cfg!(any(target_arch = "x86_64", target_arch = "aarch64"));
+
+/// Marks an access that is in bounds by design. A release build passes over a miss, since it must not panic.
+#[inline(always)]
+pub(crate) fn expected<T>(found: Option<T>) -> Option<T> {
+    debug_assert!(found.is_some(), "an index is out of bounds");
+    found
+}
+
 /// `for $index in 0..$count`, written out if that is at most four times on a small target. Firmware is often optimised
 /// for size, which unrolls nothing, and sums that a loop indexes cannot stay in registers.
 macro_rules! unrolled {
     ($index:ident in $count:expr, $body:expr) => {
-        if $crate::rows::WIDE || $count > 4 {
+        if $crate::lanes::WIDE || $count > 4 {
             #[allow(clippy::needless_range_loop)]
             for $index in 0..$count {
                 $body
@@ -59,11 +69,14 @@ impl Backend {
     pub(crate) fn run<K: Kernel>(self, kernel: K) -> K::Output {
         #[cfg(target_arch = "x86_64")]
         {
-            if let (Self::Widest | Self::Avx512, Some(simd)) = (self, pulp::x86::V4::try_new()) {
+            // Without `std`, pulp asks the processor alone. These also ask whether the system saves the registers.
+            cpufeatures::new!(avx512, "avx512f");
+            cpufeatures::new!(avx2, "avx2");
+            if let (Self::Widest | Self::Avx512, true, Some(simd)) = (self, avx512::get(), pulp::x86::V4::try_new()) {
                 // A weight that multiplies one register is broadcast for free, within the instruction.
                 return wide::run::<_, _, 1>(simd, kernel);
             }
-            if let (Self::Widest | Self::Avx2, Some(simd)) = (self, pulp::x86::V3::try_new()) {
+            if let (Self::Widest | Self::Avx2, true, Some(simd)) = (self, avx2::get(), pulp::x86::V3::try_new()) {
                 return wide::run::<_, _, 2>(simd, kernel);
             }
         }
@@ -110,6 +123,7 @@ pub(crate) trait Lanes:
     fn load(self, row: &[f32], at: usize) -> Self;
     fn store(self, row: &mut [f32], at: usize);
     fn abs(self) -> Self;
+    fn square_root(self) -> Self;
     fn lesser(self, other: Self) -> Self;
     fn greater(self, other: Self) -> Self;
 
@@ -128,17 +142,21 @@ impl Lanes for f32 {
     }
     #[inline(always)]
     fn load(self, row: &[f32], at: usize) -> Self {
-        row.get(at).copied().unwrap_or(self)
+        expected(row.get(at)).copied().unwrap_or(self)
     }
     #[inline(always)]
     fn store(self, row: &mut [f32], at: usize) {
-        if let Some(slot) = row.get_mut(at) {
+        if let Some(slot) = expected(row.get_mut(at)) {
             *slot = self;
         }
     }
     #[inline(always)]
     fn abs(self) -> Self {
         f32::abs(self)
+    }
+    #[inline(always)]
+    fn square_root(self) -> Self {
+        libm::sqrtf(self)
     }
     // `f32::min` and `f32::max` are library calls on a Cortex-M4.
     #[inline(always)]
@@ -151,7 +169,10 @@ impl Lanes for f32 {
     }
     #[inline(always)]
     fn limit(self, bound: f32) -> Self {
-        if self.abs() > bound {
+        if WIDE {
+            // Without a branch, a loop over an array of these is vectorised.
+            return self.lesser(bound).greater(-bound);
+        } else if self.abs() > bound {
             // A branch that is seldom taken costs less than computing both sides.
             core::hint::cold_path();
             return bound.copysign(self);
@@ -209,6 +230,7 @@ impl<L: Lanes, const N: usize> Lanes for Block<L, N> {
         unrolled!(index in N, self.0[index].store(row, at + index * L::WIDTH));
     }
     each!(abs());
+    each!(square_root());
     each!(lesser(other));
     each!(greater(other));
     #[inline(always)]
@@ -220,7 +242,7 @@ impl<L: Lanes, const N: usize> Lanes for Block<L, N> {
 
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 mod wide {
-    use super::{Add, Div, Kernel, Lanes, Mul, Sub};
+    use super::{Add, Div, Kernel, Lanes, Mul, Sub, expected};
     use pulp::{Simd, WithSimd, bytemuck};
 
     #[inline(always)]
@@ -268,14 +290,14 @@ mod wide {
         }
         #[inline(always)]
         fn load(self, row: &[f32], at: usize) -> Self {
-            match row.get(at..at + Self::WIDTH) {
+            match expected(row.get(at..at + Self::WIDTH)) {
                 Some(values) => Self(self.0, bytemuck::pod_read_unaligned(bytemuck::cast_slice(values))),
                 None => self,
             }
         }
         #[inline(always)]
         fn store(self, row: &mut [f32], at: usize) {
-            if let Some(values) = row.get_mut(at..at + Self::WIDTH) {
+            if let Some(values) = expected(row.get_mut(at..at + Self::WIDTH)) {
                 values.copy_from_slice(bytemuck::cast_slice(core::slice::from_ref(&self.1)));
             }
         }
@@ -283,6 +305,10 @@ mod wide {
         fn abs(self) -> Self {
             // pulp's own `abs_f32s` calls a function that is not always inlined, which is then very slow.
             Self(self.0, self.0.and_f32s(self.1, self.0.splat_f32s(f32::from_bits(u32::MAX >> 1))))
+        }
+        #[inline(always)]
+        fn square_root(self) -> Self {
+            Self(self.0, self.0.sqrt_f32s(self.1))
         }
         #[inline(always)]
         fn lesser(self, other: Self) -> Self {

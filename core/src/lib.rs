@@ -2,39 +2,71 @@
 #![no_std]
 #![forbid(unsafe_code)]
 
-pub mod band;
-pub mod bias;
-pub mod conditions;
 pub mod controller;
-mod error;
-pub mod format;
-mod lanes;
 pub mod materials;
-pub mod math;
-mod model;
-pub mod network;
-pub mod polarity;
 pub mod range;
-pub mod rows;
-pub mod si;
-pub mod signal;
 pub mod waveform;
+
+// What training, export and the tests reach into. It may change in any release.
+#[doc(hidden)]
+pub mod compact;
+#[doc(hidden)]
+pub mod conditions;
+#[doc(hidden)]
+pub mod field;
+#[doc(hidden)]
+pub mod format;
+#[doc(hidden)]
+pub mod loops;
+#[doc(hidden)]
+pub mod math;
+#[doc(hidden)]
+pub mod network;
+#[doc(hidden)]
+pub mod noise;
+#[doc(hidden)]
+pub mod perceptron;
+#[doc(hidden)]
+pub mod period;
+#[doc(hidden)]
+pub mod polarity;
+#[doc(hidden)]
+pub mod rainflow;
+#[doc(hidden)]
+pub mod rows;
+#[doc(hidden)]
+pub mod si;
+#[doc(hidden)]
+pub mod signal;
+#[doc(hidden)]
+pub mod version_1;
+#[doc(hidden)]
 pub mod weights;
+
+mod error;
+mod evidence;
+mod info;
+mod interval;
+mod lanes;
+mod load;
+mod magnetisation;
+#[doc(hidden)]
+pub mod model;
+mod point;
+mod prediction;
 mod workspace;
 
+pub use compact::Compact;
 pub use error::{Error, Quantity, Slip, Violation};
-pub use format::{FormatError, Info};
+pub use evidence::{Evidence, Reason, Reasons};
+pub use format::FormatError;
+pub use info::{BiasRange, Info, Name, Origin};
+#[doc(hidden)]
 pub use lanes::Backend;
-pub use model::{Model, OperatingPoint, Options, Path, Prediction};
+pub use magnetisation::Magnetisation;
+pub use model::Model;
+pub use point::{FAST_SAMPLES, OperatingPoint, Options, Path, SAMPLES};
+pub use prediction::Prediction;
 pub use waveform::{Corners, Shape, Waveform};
 pub use weights::Precision;
 pub use workspace::Workspace;
-
-/// Samples per period that the network sees, and the length of H on the full path.
-pub const SAMPLES: usize = 1024;
-
-/// The length of H on the fast path.
-pub const FAST_SAMPLES: usize = SAMPLES / PHASES;
-
-/// The dilations are such that H at every eighth sample can be computed without the samples between.
-const PHASES: usize = 8;

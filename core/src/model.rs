@@ -1,99 +1,32 @@
 //! A loaded model, and the prediction from start to end.
 
-use crate::band::Band;
-use crate::format::{self, FormatError, Info, MAX_FILE_BYTES};
-use crate::network::{LEAST_AREA, Network, PARAMETERS};
-use crate::range::{Interval, finite};
+use crate::compact::Compact;
+use crate::compact::score::{Score, Scored};
+use crate::compact::site::WARMTH_K;
+use crate::error::{Error, Quantity};
+use crate::field::{self, Enclosure};
+use crate::format::{self, Edition, FormatError, MAX_FILE_BYTES, Sections};
+use crate::info::Info;
+use crate::interval::Interval;
+use crate::lanes::expected;
+use crate::load::Loaded;
+use crate::math::{exp, ln, tanh};
+use crate::network::{Network, PARAMETERS};
+use crate::period::Lines;
+use crate::point::{OperatingPoint, Options, Path};
+use crate::prediction::Prediction;
 use crate::signal::Summary;
-use crate::weights::{Precision, Weights};
-use crate::{Error, FAST_SAMPLES, Quantity, SAMPLES, Waveform, Workspace, bias};
+use crate::version_1::Version1;
+use crate::waveform::Waveform;
+use crate::weights::Precision;
+use crate::workspace::Workspace;
 
-/// Conditions beyond this are thousands of times outside any training data, and could overflow the network.
-const CONDITION_LIMIT: f32 = 1e4;
+/// Far from the measurements the network has only the compact model's labels to go on, and keeps this share of its
+/// leeway.
+pub const DISTANT_LEEWAY: f32 = 0.35;
 
-/// Where the core operates.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct OperatingPoint {
-    /// How often the period repeats.
-    pub frequency_hz: f32,
-    /// The core's temperature.
-    pub temperature_c: f32,
-    /// The DC field in the ferrite. Its sign does not matter.
-    pub bias_a_per_m: f32,
-}
-
-impl OperatingPoint {
-    /// A point without DC bias.
-    pub const fn new(frequency_hz: f32, temperature_c: f32) -> Self {
-        Self { frequency_hz, temperature_c, bias_a_per_m: 0.0 }
-    }
-
-    /// The same point under a DC field.
-    pub const fn with_bias(self, bias_a_per_m: f32) -> Self {
-        Self { bias_a_per_m, ..self }
-    }
-}
-
-/// How much of the loop is computed. Both paths use the same weights.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Path {
-    /// H at 1024 samples.
-    #[default]
-    Full,
-    /// H at every eighth sample, for about a sixth of the work.
-    Fast,
-}
-
-impl Path {
-    /// The length of H on this path.
-    pub const fn field_samples(self) -> usize {
-        match self {
-            Self::Full => SAMPLES,
-            Self::Fast => FAST_SAMPLES,
-        }
-    }
-
-    /// The step between the samples of the signal that this path reads.
-    pub(crate) const fn signal_step(self) -> usize {
-        match self {
-            Self::Full => 1,
-            Self::Fast => 4,
-        }
-    }
-}
-
-/// How to predict. The default is the full path, refusing what is out of range.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Options {
-    /// Full or fast.
-    pub path: Path,
-    /// Answer outside the valid range too, and mark the result.
-    pub extrapolate: bool,
-}
-
-impl Options {
-    /// The fast path, refusing what is out of range.
-    pub const FAST: Self = Self { path: Path::Fast, extrapolate: false };
-}
-
-/// A predicted loss, and what it was computed for.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Prediction {
-    /// The loss per volume.
-    pub loss_w_per_m3: f32,
-    /// The lower end of the 95 % error band. The band speaks for the measured core, and only inside the valid range.
-    pub loss_low_w_per_m3: f32,
-    /// The upper end of the band.
-    pub loss_high_w_per_m3: f32,
-    /// Half the swing of the flux density.
-    pub peak_flux_t: f32,
-    /// The frequency.
-    pub frequency_hz: f32,
-    /// The DC field.
-    pub bias_a_per_m: f32,
-    /// Whether the input was outside the valid range.
-    pub extrapolated: bool,
-}
+/// The square of the half-width of doubt at which the rest of its leeway is halved.
+pub const HALF_LEEWAY_DISTANCE: f32 = 0.04 * 0.04;
 
 /// A checked model file. The weights stay in `B`, which may be a slice of flash or a `Vec<u8>`.
 #[derive(Clone, Debug)]
@@ -123,23 +56,33 @@ impl<B: AsRef<[u8]>> Model<B> {
         &self.info
     }
 
-    /// The network's weights.
-    pub fn weights(&self) -> [f32; PARAMETERS] {
-        format::sections(self.as_bytes(), &self.info).map_or([0.0; PARAMETERS], |(weights, _)| weights.to_array())
+    /// The compact model, which also knows the DC curve and saturation. A file of version 1 has none.
+    pub fn compact(&self) -> Option<Compact<'_>> {
+        format::table(self.as_bytes()).map(Compact::new)
     }
 
-    /// The bias section's weights, if there is one.
-    pub fn bias_weights(&self) -> Option<[f32; bias::PARAMETERS]> {
-        format::sections(self.as_bytes(), &self.info)?.1.map(Weights::to_array)
+    /// The network's weights.
+    #[doc(hidden)]
+    pub fn weights(&self) -> [f32; PARAMETERS] {
+        let sections = expected(format::sections(self.as_bytes(), &self.info));
+        sections.map_or([0.0; PARAMETERS], |sections| sections.network.to_array())
+    }
+
+    /// The weights of a version 1 file's bias section.
+    #[doc(hidden)]
+    pub fn bias_weights(&self) -> Option<[f32; crate::version_1::BIAS_PARAMETERS]> {
+        let Edition::One(_, weights) = format::sections(self.as_bytes(), &self.info)?.edition else { return None };
+        Some(weights?.to_array())
     }
 
     /// Writes this model's file at another precision into `buffer`, and returns the part that it fills.
+    #[doc(hidden)]
     pub fn encode<'a>(
         &self,
         precision: Precision,
         buffer: &'a mut [u8; MAX_FILE_BYTES],
     ) -> Result<&'a [u8], FormatError> {
-        format::encode(&Info { precision, ..self.info.clone() }, &self.weights(), self.bias_weights().as_ref(), buffer)
+        format::reencode(self.as_bytes(), &self.info, precision, buffer)
     }
 
     /// Predicts the loss for one period of flux density.
@@ -150,13 +93,12 @@ impl<B: AsRef<[u8]>> Model<B> {
         point: OperatingPoint,
         options: Options,
     ) -> Result<Prediction, Error> {
-        let summary = workspace.load(waveform, options.path)?;
-        finish(self.as_bytes(), &self.info, workspace, &summary, point, options, &mut [])
+        Ok(self.answer(workspace, waveform, point, options, &mut [])?.0)
     }
 
     /// Predicts the loss, and writes H(t) over the same period. `field_a_per_m` must be [`Path::field_samples`] long.
     ///
-    /// H is that of the unbiased loop: a DC bias changes the loss alone.
+    /// The loop's area times the frequency is the loss. Under a DC bias, H is what is added to that bias.
     pub fn predict_with_field(
         &self,
         workspace: &mut Workspace,
@@ -167,60 +109,106 @@ impl<B: AsRef<[u8]>> Model<B> {
     ) -> Result<Prediction, Error> {
         let samples = options.path.field_samples() as f32;
         Interval::new(samples, samples).require(Quantity::FieldSamples, field_a_per_m.len() as f32)?;
-        let summary = workspace.load(waveform, options.path)?;
-        finish(self.as_bytes(), &self.info, workspace, &summary, point, options, field_a_per_m)
+        let (prediction, enclosure) = self.answer(workspace, waveform, point, options, field_a_per_m)?;
+        match enclosure {
+            None => field_a_per_m.fill(0.0),
+            Some(enclosure) => {
+                waveform.render(workspace.flux_t()?)?;
+                enclose(workspace, field_a_per_m, enclosure)?;
+            }
+        }
+        Ok(prediction)
+    }
+
+    #[inline(always)]
+    fn answer(
+        &self,
+        workspace: &mut Workspace,
+        waveform: &(impl Waveform + ?Sized),
+        point: OperatingPoint,
+        options: Options,
+        field_a_per_m: &mut [f32],
+    ) -> Result<(Prediction, Option<Enclosure>), Error> {
+        let loaded = workspace.load_period(waveform, options.path)?;
+        let question = Question { file: self.as_bytes(), info: &self.info, loaded: &loaded, point, options };
+        question.answer(workspace, &|line| _ = waveform.outline(line), field_a_per_m)
     }
 }
 
+/// Makes the loop enclose the loss, with the flux rendered in the workspace.
+fn enclose(workspace: &mut Workspace, field_a_per_m: &mut [f32], enclosure: Enclosure) -> Result<(), Error> {
+    let flux_t = workspace.channels.as_flattened().as_flattened()[crate::signal::DELAY..].first_chunk();
+    let buffers = workspace.signal.as_flattened_mut().first_chunk_mut().zip(workspace.fir.spare().first_chunk_mut());
+    let (flux_t, buffers) = expected(flux_t.zip(buffers)).ok_or(Error::Internal)?;
+    field::enclose(flux_t, field_a_per_m, enclosure, buffers.into()).ok_or(Error::NoLoop)
+}
+
 /// The part of a prediction that is the same for every storage and waveform type, and so is compiled once.
-fn finish(
-    file: &[u8],
-    info: &Info,
-    workspace: &mut Workspace,
-    summary: &Summary,
+struct Question<'a> {
+    file: &'a [u8],
+    info: &'a Info,
+    loaded: &'a Loaded,
     point: OperatingPoint,
     options: Options,
-    field_a_per_m: &mut [f32],
-) -> Result<Prediction, Error> {
-    let (weights, bias_weights) = format::sections(file, info).ok_or(Error::NoLoop)?;
-    info.range.require_sense(summary, point)?;
-    let bias_a_per_m = finite(Quantity::Bias, point.bias_a_per_m)?;
-    let bias = match info.bias.as_ref().zip(bias_weights) {
-        _ if bias_a_per_m == 0.0 => None,
-        None => return Err(Error::NoBiasData { bias_a_per_m }),
-        section => section,
-    };
-    let in_range = info.range.check(summary, point);
-    let in_range = in_range.and_then(|()| bias.map_or(Ok(()), |(bias, _)| bias.check(summary.peak_t, point)));
-    if !options.extrapolate {
-        in_range.map_err(Error::OutOfRange)?;
-    }
+}
 
-    let conditions = info.scales.conditions(summary, point);
-    if !conditions.iter().all(|condition| condition.abs() < CONDITION_LIMIT) {
-        return Err(Error::NoLoop);
+impl Question<'_> {
+    /// The prediction, and if the network ran, how its H is to be finished. `lines` are the waveform's own.
+    fn answer(
+        &self,
+        workspace: &mut Workspace,
+        lines: Lines,
+        field_a_per_m: &mut [f32],
+    ) -> Result<(Prediction, Option<Enclosure>), Error> {
+        let Self { file, info, loaded: Loaded { period, summary, is_sampled }, point, options } = *self;
+        let Sections { network, edition } = expected(format::sections(file, info)).ok_or(Error::Internal)?;
+        let network = Network { weights: network, alpha: info.alpha, scales: &info.scales };
+        let enclosure = |summary: &Summary, prediction: &Prediction, gain| Enclosure {
+            middle_t: summary.middle_t,
+            peak_t: summary.peak_t,
+            gain,
+            energy_j_per_m3: prediction.loss_w_per_m3 / point.frequency_hz,
+        };
+        let compact = match edition {
+            Edition::Two(table) => Compact::new(table).on(workspace.backend),
+            Edition::One(..) if options.path == Path::Compact => return Err(Error::NeedsRetraining),
+            Edition::One(tail, bias_weights) => {
+                let (model, summary) =
+                    (Version1 { info, tail, network, bias_weights }, summary.as_ref().ok_or(Error::Flat)?);
+                let prediction = model.predict(workspace, (period, summary), point, options, field_a_per_m)?;
+                return Ok((prediction, Some(enclosure(summary, &prediction, 1.0))));
+            }
+        };
+        let (prediction, scored) = match summary {
+            Some(summary) if *is_sampled => compact.assess(period, &workspace.sampled_lines(summary)?, point, options),
+            _ => compact.assess(period, lines, point, options),
+        }?;
+        let Some(summary) =
+            summary.as_ref().filter(|_| options.path != Path::Compact && scored.score.loss_w_per_m3 > 0.0)
+        else {
+            return Ok((compact.conclude(prediction, &scored.score)?, None));
+        };
+
+        // The network runs at the nearest point that it was trained at, and is compared with the compact model there.
+        let Scored { score, to_fitted, ln_additions, distance } = scored;
+        let (larger, temperature_c) = (exp(to_fitted.size), point.temperature_c + to_fitted.warmth * WARMTH_K);
+        let fitted = OperatingPoint::new(point.frequency_hz * exp(to_fitted.pace), temperature_c);
+        let scaled = Summary { smooth_peak_t: summary.smooth_peak_t * larger, ..*summary };
+        let conditions = info.scales.conditions(&scaled, fitted);
+        let output = network.forward(workspace, &scaled, &conditions, fitted.frequency_hz, field_a_per_m, None);
+        let nearness = HALF_LEEWAY_DISTANCE / (HALF_LEEWAY_DISTANCE + distance);
+        let leeway = compact.table().law.leeway.get() * (DISTANT_LEEWAY + (1.0 - DISTANT_LEEWAY) * nearness);
+        let gap = output.ln_loss - (ln(score.loss_w_per_m3) - ln_additions);
+        let mut held = Score::default();
+        held.add(&score, exp(leeway * tanh(gap / leeway)));
+        let prediction = compact.conclude(prediction, &held)?;
+
+        let permeability = |at_c| compact.magnetisation(at_c).permeability;
+        let softer = if field_a_per_m.is_empty() {
+            1.0
+        } else {
+            permeability(temperature_c) / permeability(point.temperature_c)
+        };
+        Ok((prediction, Some(enclosure(summary, &prediction, softer / larger))))
     }
-    let network = Network { weights, alpha: info.alpha, scales: &info.scales };
-    let output = network.forward(workspace, summary, &conditions, point.frequency_hz, field_a_per_m, None);
-    let (ln_loss, band, bias_input) = match bias {
-        None => (output.ln_loss, &info.band, 0.0),
-        Some((bias, weights)) => {
-            let input = bias.input(bias_a_per_m);
-            (output.ln_loss + bias::ln_factor(weights, &conditions, input), &bias.band, input)
-        }
-    };
-    let loss_w_per_m3 = libm::expf(ln_loss);
-    let factor = libm::expf(band.half_width(&Band::terms(&conditions, bias_input)));
-    if !(output.area > LEAST_AREA && loss_w_per_m3 > 0.0 && (loss_w_per_m3 * factor).is_finite()) {
-        return Err(Error::NoLoop);
-    }
-    Ok(Prediction {
-        loss_w_per_m3,
-        loss_low_w_per_m3: loss_w_per_m3 / factor,
-        loss_high_w_per_m3: loss_w_per_m3 * factor,
-        peak_flux_t: summary.peak_t,
-        frequency_hz: point.frequency_hz,
-        bias_a_per_m,
-        extrapolated: in_range.is_err(),
-    })
 }

@@ -1,9 +1,9 @@
 //! Which way up the network sees a waveform. The direction of a winding must not change the loss.
 
-use crate::Workspace;
 use crate::lanes::{Block, Kernel, Lanes};
-use crate::rows::{COLUMNS, PADDING, Row, ahead, columns, every, reduce, wrap};
+use crate::rows::{COLUMNS, PADDING, PaddedRow, ahead, columns, every, reduce, wrap};
 use crate::signal::Summary;
+use crate::workspace::Workspace;
 
 /// The weight of the signal's mean in the lean. It settles a single pause between equal ramps, and is no round number
 /// so that no round duty is a tie.
@@ -20,8 +20,13 @@ impl Workspace {
     /// they are their own negative half a period later, so the loss is continuous there. Other shapes can pass through
     /// zero too; training holds the two polarities' losses together on those.
     pub(crate) fn lean(&self, summary: &Summary) -> f32 {
-        let (rise, fall) = self.backend.run(Steepest(&self.signal, summary.path.signal_step()));
+        let (rise, fall) = self.steepest(summary);
         (rise - fall) / (rise + fall) + LEVEL_WEIGHT * summary.level
+    }
+
+    /// The loaded signal's largest rise and fall over eight samples.
+    pub(crate) fn steepest(&self, summary: &Summary) -> (f32, f32) {
+        self.backend.run(Steepest(&self.signal, summary.path.signal_step()))
     }
 
     /// Turns the loaded signal upside down. [`Workspace::load`] does this where it is due; it is public for training.
@@ -32,7 +37,7 @@ impl Workspace {
 }
 
 /// The largest rise and fall over eight samples, in one row in so many.
-struct Steepest<'a>(&'a [Row; 32], usize);
+struct Steepest<'a>(&'a [PaddedRow; 32], usize);
 
 impl Kernel for Steepest<'_> {
     type Output = (f32, f32);
@@ -55,7 +60,7 @@ impl Kernel for Steepest<'_> {
 }
 
 /// Negates one row in so many.
-struct Invert<'a>(&'a mut [Row; 32], usize);
+struct Invert<'a>(&'a mut [PaddedRow; 32], usize);
 
 impl Kernel for Invert<'_> {
     type Output = ();

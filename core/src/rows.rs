@@ -5,7 +5,7 @@
 //! its first columns after its last, which is the circular padding. All filters look ahead only; their delays are
 //! taken out once, when the flux is loaded.
 
-use crate::lanes::Lanes;
+use crate::lanes::{Lanes, WIDE};
 
 /// The columns of a row, without its padding.
 pub const COLUMNS: usize = 32;
@@ -13,24 +13,21 @@ pub const COLUMNS: usize = 32;
 /// The furthest that any filter looks past the last column.
 pub const PADDING: usize = 4;
 
-/// Whether this target has vectors, and memory to spend on them.
-pub(crate) const WIDE: bool = cfg!(any(target_arch = "x86_64", target_arch = "aarch64"));
-
 /// One row. On targets with vectors it fills whole cache lines.
-pub type Row = [f32; if WIDE { 48 } else { COLUMNS + PADDING }];
+pub type PaddedRow = [f32; if WIDE { 48 } else { COLUMNS + PADDING }];
 
 /// A row of zeros.
-pub const EMPTY: Row = [0.0; size_of::<Row>() / size_of::<f32>()];
+pub const EMPTY: PaddedRow = [0.0; size_of::<PaddedRow>() / size_of::<f32>()];
 
 /// Reads the values `ahead` steps after those at `column` of a sequence's first row.
 #[inline(always)]
-pub(crate) fn ahead<L: Lanes, const R: usize>(zero: L, sequence: &[Row; R], ahead: usize, column: usize) -> L {
+pub(crate) fn ahead<L: Lanes, const R: usize>(zero: L, sequence: &[PaddedRow; R], ahead: usize, column: usize) -> L {
     zero.load(&sequence[ahead % R], column + ahead / R)
 }
 
 /// Repeats the first `N` columns after the last.
 #[inline(always)]
-pub fn wrap<const N: usize>(row: &mut Row) {
+pub fn wrap<const N: usize>(row: &mut PaddedRow) {
     for column in 0..N {
         row[COLUMNS + column] = row[column];
     }

@@ -1,8 +1,9 @@
 //! One period of flux density: textbook shapes, corners, or samples of any length.
 
+use crate::error::{Error, Quantity};
+use crate::interval::{FERRITE_LIMIT_T, Interval};
 use crate::math::quarter_sine;
-use crate::range::Interval;
-use crate::{Error, Quantity, SAMPLES};
+use crate::point::SAMPLES;
 
 /// The fewest samples per period. Straight lines through fewer would misstate a sine's loss by more than the model's
 /// error; give a coarser piecewise-linear shape as [`Corners`].
@@ -10,6 +11,32 @@ pub const MIN_SAMPLES: usize = 16;
 
 /// The most samples per period.
 pub const MAX_SAMPLES: usize = 1 << 24;
+
+/// A straight piece of a waveform.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Line {
+    /// How long it lasts, as a share of the period.
+    pub duration: f32,
+    /// How far the flux density moves.
+    pub change_t: f32,
+}
+
+/// What is known of a waveform besides its samples. The compact model takes a sine or straight lines in closed form.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Outline<'a> {
+    /// Nothing more. These are its samples at their own rate, in which noise is looked for, or none.
+    Samples(&'a [f32]),
+    /// It is a sine about zero.
+    Sine {
+        /// Half the swing.
+        peak_t: f32,
+    },
+    /// It is made of straight lines.
+    Lines {
+        /// The flux density where the first line starts and the last one ends.
+        start_t: f32,
+    },
+}
 
 /// One period of flux density. A slice, array or `Vec` of evenly spaced samples in tesla is one.
 pub trait Waveform {
@@ -20,9 +47,19 @@ pub trait Waveform {
     fn peak_t(&self) -> Option<f32> {
         None
     }
+
+    /// Says what kind of waveform this is. If it is made of straight lines, passes each to `line` in order.
+    fn outline(&self, line: &mut dyn FnMut(Line)) -> Result<Outline<'_>, Error> {
+        let _ = line;
+        Ok(Outline::Samples(&[]))
+    }
 }
 
 impl Waveform for [f32] {
+    fn outline(&self, _: &mut dyn FnMut(Line)) -> Result<Outline<'_>, Error> {
+        Ok(Outline::Samples(self))
+    }
+
     fn render(&self, flux_t: &mut [f32; SAMPLES]) -> Result<(), Error> {
         Interval::new(MIN_SAMPLES as f32, MAX_SAMPLES as f32).require(Quantity::Samples, self.len() as f32)?;
         resample(self, flux_t);
@@ -31,6 +68,10 @@ impl Waveform for [f32] {
 }
 
 impl<const N: usize> Waveform for [f32; N] {
+    fn outline(&self, line: &mut dyn FnMut(Line)) -> Result<Outline<'_>, Error> {
+        self.as_slice().outline(line)
+    }
+
     fn render(&self, flux_t: &mut [f32; SAMPLES]) -> Result<(), Error> {
         self.as_slice().render(flux_t)
     }
@@ -99,16 +140,37 @@ pub fn remove_mean(flux_t: &mut [f32; SAMPLES]) {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Corners<'a>(pub &'a [(f32, f32)]);
 
-impl Waveform for Corners<'_> {
-    fn render(&self, flux_t: &mut [f32; SAMPLES]) -> Result<(), Error> {
+impl Corners<'_> {
+    /// Checks the corners, and returns the first and the last.
+    fn ends(&self) -> Result<[(f32, f32); 2], Error> {
         let (Some(&first), Some(&last)) = (self.0.first(), self.0.last()) else { return Err(Error::Flat) };
         self.0.iter().try_fold(0.0, |earliest, &(time, flux)| {
             Interval::new(earliest, 1.0).require(Quantity::CornerTime, time)?;
             if flux.is_finite() { Ok(time) } else { Err(Error::NotFinite(Quantity::Flux)) }
         })?;
+        Ok([first, last])
+    }
+
+    fn lines(&self, line: &mut dyn FnMut(Line)) -> Result<Outline<'static>, Error> {
+        let [_, last] = self.ends()?;
+        self.0.iter().fold((last.0 - 1.0, last.1), |from, &to| {
+            line(Line { duration: to.0 - from.0, change_t: to.1 - from.1 });
+            to
+        });
+        Ok(Outline::Lines { start_t: last.1 })
+    }
+}
+
+impl Waveform for Corners<'_> {
+    fn render(&self, flux_t: &mut [f32; SAMPLES]) -> Result<(), Error> {
+        let [first, last] = self.ends()?;
         let end = [(first.0 + 1.0, first.1)];
         self.0.iter().chain(&end).fold((last.0 - 1.0, last.1), |from, &to| draw_line(from, to, flux_t));
         Ok(())
+    }
+
+    fn outline(&self, line: &mut dyn FnMut(Line)) -> Result<Outline<'_>, Error> {
+        self.lines(line)
     }
 
     fn peak_t(&self) -> Option<f32> {
@@ -164,22 +226,32 @@ impl Shape {
         let (Self::Sine { peak_t } | Self::Triangle { peak_t, .. } | Self::Trapezoid { peak_t, .. }) = self;
         peak_t
     }
+
+    /// Checks the shape, and returns its corners unless it is a sine.
+    fn corners(self) -> Result<Option<[(f32, f32); 4]>, Error> {
+        let peak_t = self.peak();
+        if peak_t < 0.0 || !peak_t.is_finite() {
+            Interval::new(0.0, FERRITE_LIMIT_T).require(Quantity::PeakFlux, peak_t)?;
+        }
+        match self {
+            Self::Sine { .. } => Ok(None),
+            Self::Triangle { duty, .. } => trapezoid(peak_t, duty, 1.0 - duty).map(Some),
+            Self::Trapezoid { rise, fall, .. } => trapezoid(peak_t, rise, fall).map(Some),
+        }
+    }
 }
 
 impl Waveform for Shape {
     fn render(&self, flux_t: &mut [f32; SAMPLES]) -> Result<(), Error> {
-        let peak_t = self.peak();
-        if peak_t < 0.0 || !peak_t.is_finite() {
-            Interval::new(0.0, crate::range::FERRITE_LIMIT_T).require(Quantity::PeakFlux, peak_t)?;
-        }
-        match *self {
-            Self::Sine { .. } => {
-                render_sine(peak_t, flux_t);
-                Ok(())
-            }
-            Self::Triangle { duty, .. } => render_trapezoid(peak_t, duty, 1.0 - duty, flux_t),
-            Self::Trapezoid { rise, fall, .. } => render_trapezoid(peak_t, rise, fall, flux_t),
-        }
+        let Some(corners) = self.corners()? else {
+            render_sine(self.peak(), flux_t);
+            return Ok(());
+        };
+        Corners(&corners).render(flux_t)
+    }
+
+    fn outline(&self, line: &mut dyn FnMut(Line)) -> Result<Outline<'_>, Error> {
+        self.corners()?.map_or(Ok(Outline::Sine { peak_t: self.peak() }), |corners| Corners(&corners).lines(line))
     }
 
     fn peak_t(&self) -> Option<f32> {
@@ -201,7 +273,7 @@ fn render_sine(peak_t: f32, flux_t: &mut [f32; SAMPLES]) {
     }
 }
 
-fn render_trapezoid(peak_t: f32, rise: f32, fall: f32, flux_t: &mut [f32; SAMPLES]) -> Result<(), Error> {
+fn trapezoid(peak_t: f32, rise: f32, fall: f32) -> Result<[(f32, f32); 4], Error> {
     const SHORTEST: f32 = 0.001;
     // Shares that add up to one in decimal can exceed it by a rounding.
     const SLACK: f32 = 1e-5;
@@ -213,5 +285,5 @@ fn render_trapezoid(peak_t: f32, rise: f32, fall: f32, flux_t: &mut [f32; SAMPLE
     let (top, shoulder) = (rise * (1.0 - mean_drive), fall * (1.0 + mean_drive));
     let scale = peak_t / top.max(shoulder);
     let (top, shoulder) = (top * scale, shoulder * scale);
-    Corners(&[(0.0, -top), (rise, top), (rise + pause, shoulder), (1.0 - pause, -shoulder)]).render(flux_t)
+    Ok([(0.0, -top), (rise, top), (rise + pause, shoulder), (1.0 - pause, -shoulder)])
 }

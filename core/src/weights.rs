@@ -1,8 +1,7 @@
 //! Weights, read where they lie in a model file, and the layers that they belong to.
 
-use crate::lanes::unrolled;
-use crate::math::tanh;
-use crate::rows::WIDE;
+use crate::lanes::{WIDE, expected, unrolled};
+use crate::perceptron::{linear, squash};
 use core::ops::Range;
 use serde::{Deserialize, Serialize};
 
@@ -89,7 +88,7 @@ fn is_sound(weight: f32) -> bool {
 
 #[inline(always)]
 fn decode<T: Copy>(stored: &[T], at: usize, to: &mut [f32], convert: impl Fn(T) -> f32) {
-    if let Some(stored) = stored.get(at..).and_then(|stored| stored.get(..to.len())) {
+    if let Some(stored) = expected(stored.get(at..).and_then(|stored| stored.get(..to.len()))) {
         let ((fours, rest), (stored_fours, stored_rest)) = (to.as_chunks_mut::<4>(), stored.as_chunks::<4>());
         for (values, stored) in fours.iter_mut().zip(stored_fours) {
             unrolled!(index in 4, values[index] = convert(stored[index]));
@@ -144,26 +143,21 @@ impl Layer {
         self.start..self.bias(self.outputs)
     }
 
-    /// Applies a linear layer: the bias, then each input's product in turn.
+    /// Applies a linear layer.
     #[inline(always)]
-    pub(crate) fn linear<const O: usize, const N: usize>(self, weights: Weights<N>, inputs: &[f32]) -> [f32; O] {
-        let mut sums = weights.read::<O>(self.bias(0));
-        for (input, value) in inputs.iter().enumerate() {
-            for (sum, weight) in sums.iter_mut().zip(&weights.read::<O>(self.weight(0, input, 0))) {
-                *sum += weight * value;
-            }
-        }
-        sums
+    pub fn linear<const O: usize, const N: usize>(self, weights: Weights<N>, inputs: &[f32]) -> [f32; O] {
+        linear(
+            weights.read(self.bias(0)),
+            inputs,
+            #[inline(always)]
+            |input| weights.read(self.weight(0, input, 0)),
+        )
     }
 
     /// Applies a linear layer and tanh.
     #[inline(always)]
-    pub(crate) fn squashed<const O: usize, const N: usize>(self, weights: Weights<N>, inputs: &[f32]) -> [f32; O] {
-        let mut values = self.linear(weights, inputs);
-        for value in &mut values {
-            *value = tanh(*value);
-        }
-        values
+    pub fn squashed<const O: usize, const N: usize>(self, weights: Weights<N>, inputs: &[f32]) -> [f32; O] {
+        squash(self.linear(weights, inputs))
     }
 }
 

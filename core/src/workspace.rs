@@ -1,8 +1,8 @@
 //! The buffers that a prediction works in.
 
-use crate::Backend;
+use crate::lanes::Backend;
 use crate::network::fir::Scratch;
-use crate::rows::{EMPTY, Row};
+use crate::rows::{EMPTY, PaddedRow};
 
 /// Scratch memory for one prediction at a time. It carries nothing from one call to the next.
 ///
@@ -11,9 +11,9 @@ use crate::rows::{EMPTY, Row};
 #[cfg_attr(any(target_arch = "x86_64", target_arch = "aarch64"), repr(align(64)))]
 pub struct Workspace {
     /// The flux in rows, then the same smoothed and scaled to ±1.
-    pub(crate) signal: [Row; 32],
+    pub(crate) signal: [PaddedRow; 32],
     /// The flux in time order, then the smoothing window's samples, then each layer of a phase in turn.
-    pub(crate) channels: [[Row; 4]; 12],
+    pub(crate) channels: [[PaddedRow; 4]; 12],
     pub(crate) fir: Scratch,
     pub(crate) backend: Backend,
 }

@@ -99,7 +99,7 @@ impl Request {
     /// How to predict.
     pub fn options(&self) -> Result<Options> {
         let path = if self.has(Field::Fast) { Path::Fast } else { Path::Full };
-        Ok(Options { path, extrapolate: self.has(Field::Extrapolate) })
+        Ok(Options { path, extrapolate: self.has(Field::Extrapolate), measured_only: false })
     }
 
     /// The built-in materials that it names, or else `default`; then its model files; then those in memory.

@@ -1,7 +1,7 @@
 //! Measured rows: a waveform, an operating point and a loss each.
 
 use crate::{Error, Result};
-use cahr_core::waveform::resample;
+use cahr_core::waveform::{Line, Outline, resample};
 use cahr_core::{OperatingPoint, SAMPLES, Shape, Waveform};
 use cahr_io::magnet::{self, Contents, Measurements};
 use cahr_io::points::{self, PointRow, Selection};
@@ -33,6 +33,13 @@ impl Waveform for Flux {
         match self {
             Self::Samples(samples) => samples.render(flux_t),
             Self::Shape(shape) => shape.render(flux_t),
+        }
+    }
+
+    fn outline(&self, line: &mut dyn FnMut(Line)) -> Result<Outline<'_>, cahr_core::Error> {
+        match self {
+            Self::Samples(samples) => samples.outline(line),
+            Self::Shape(shape) => shape.outline(line),
         }
     }
 

@@ -47,4 +47,7 @@ pub enum Error {
     /// The data or the settings do not allow what was asked.
     #[error("{0}")]
     Unusable(String),
+    /// The caller stopped a training before there was a model.
+    #[error("training was stopped before there was anything to save")]
+    Stopped,
 }

@@ -5,7 +5,7 @@ use crate::dataset::Row;
 use crate::statistics::{mean, quantile, quantile_of_sorted};
 use crate::{Dataset, Error, OwnedModel, Result};
 use cahr_core::range::Interval;
-use cahr_core::{Options, Path, SAMPLES, Waveform};
+use cahr_core::{Evidence, Options, Path, Prediction, SAMPLES, Waveform};
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -73,7 +73,7 @@ pub struct RowScore {
     pub peak_flux_t: f32,
     /// The RMS error of H over the RMS of the measured H, if there is one.
     pub field_error_percent: Option<f64>,
-    /// How far the returned loop's area times the frequency is from the returned loss, if the row has no bias.
+    /// How far the returned loop's area times the frequency is from the returned loss, on a path that gives H.
     pub loop_mismatch_percent: Option<f64>,
 }
 
@@ -91,8 +91,12 @@ pub struct Evaluation {
     pub unanswered: usize,
     /// Why they have no answer.
     pub refusals: Vec<crate::batch::Refusal>,
-    /// The share of rows whose measured loss lies in the 95 % band.
+    /// The share of rows whose measured loss lies in the band, which allows for other cores.
     pub band_coverage_percent: f64,
+    /// The same for the fit band, which speaks for the core that the model was trained on.
+    pub fit_coverage_percent: f64,
+    /// Rows whose answer is estimated.
+    pub estimated: usize,
     /// The median of [`RowScore::field_error_percent`]. `None` unless both the data and the model have H.
     pub field_median_percent: Option<f64>,
     /// The 95th percentile of [`RowScore::loop_mismatch_percent`].
@@ -116,10 +120,13 @@ pub fn evaluate(model: &OwnedModel, dataset: &Dataset, path: Path) -> Result<Eva
         return Err(Error::Unusable(format!("there is nothing to score: {tally}")));
     }
 
-    let covered = scores.iter().zip(rows).map(|(score, row)| {
-        let band = score.outcome.map(|answer| Interval::new(answer.loss_low_w_per_m3, answer.loss_high_w_per_m3));
-        if band.is_ok_and(|band| band.contains(row.loss_w_per_m3)) { 100.0 } else { 0.0 }
-    });
+    let covered = |band: fn(Prediction) -> Interval| {
+        let inside = scores
+            .iter()
+            .zip(rows)
+            .map(|(score, row)| score.outcome.is_ok_and(|at| band(at).contains(row.loss_w_per_m3)));
+        100.0 * mean(inside.map(f64::from))
+    };
     let percentile = |value: fn(&RowScore) -> Option<f64>, share| {
         Some(quantile(scores.iter().filter_map(value), share)).filter(|found| !found.is_nan())
     };
@@ -133,7 +140,12 @@ pub fn evaluate(model: &OwnedModel, dataset: &Dataset, path: Path) -> Result<Eva
         out_of_range: tally.extrapolated,
         unanswered: tally.refused,
         refusals: tally.refusals,
-        band_coverage_percent: mean(covered),
+        band_coverage_percent: covered(|at| Interval::new(at.loss_low_w_per_m3, at.loss_high_w_per_m3)),
+        fit_coverage_percent: covered(|at| Interval::new(at.fit_low_w_per_m3, at.fit_high_w_per_m3)),
+        estimated: scores
+            .iter()
+            .filter(|score| score.outcome.is_ok_and(|at| at.evidence() == Evidence::Estimated))
+            .count(),
         field_median_percent: percentile(|score| score.field_error_percent, 0.5),
         loop_mismatch_p95_percent: percentile(|score| score.loop_mismatch_percent, 0.95),
         quartiles: Quartiles {
@@ -154,11 +166,15 @@ pub(crate) fn error_percent(predicted: f64, measured: f32) -> f64 {
 
 fn score(model: &OwnedModel, row: &Row, path: Path) -> RowScore {
     let field = &mut [0.0; SAMPLES][..path.field_samples()];
-    let outcome = predict_row(model, &row.flux, row.point, Options { path, extrapolate: true }, field);
+    let outcome =
+        predict_row(model, &row.flux, row.point, Options { path, extrapolate: true, measured_only: false }, field);
     let mut flux_t = [0.0; SAMPLES];
     let outcome = row.flux.render(&mut flux_t).and(outcome);
-    let measured_field = row.field_a_per_m.as_ref().filter(|_| outcome.is_ok() && model.info().field_is_calibrated());
-    let loop_mismatch_percent = outcome.ok().filter(|answer| answer.bias_a_per_m == 0.0).map(|answer| {
+    let measured_field = row
+        .field_a_per_m
+        .as_ref()
+        .filter(|_| !field.is_empty() && outcome.is_ok() && model.info().field_is_calibrated());
+    let loop_mismatch_percent = outcome.ok().filter(|_| !field.is_empty()).map(|answer| {
         error_percent(loop_area(&flux_t, field) * f64::from(answer.frequency_hz), answer.loss_w_per_m3).abs()
     });
     let half_swing = |_| Interval::spanning(flux_t).map_or(0.0, |span| span.width() / 2.0);

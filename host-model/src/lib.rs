@@ -1,7 +1,10 @@
 //! What you do with a cahr model without training one: load it, predict many rows, score it, time it and export it.
 
+#[doc(hidden)]
+pub mod algebra;
 pub mod baselines;
 pub mod batch;
+pub mod calibrate;
 pub mod dataset;
 mod error;
 pub mod evaluate;

@@ -1,9 +1,10 @@
 //! Models on the host: built in, or in files.
 
 use crate::{Error, Result};
+use cahr_core::compact::table::Table;
 use cahr_core::format::{self, MAX_FILE_BYTES};
 use cahr_core::network::PARAMETERS;
-use cahr_core::{Info, Model, Precision, bias, materials};
+use cahr_core::{Info, Model, Precision, materials};
 use std::borrow::Cow;
 use std::fs::File;
 use std::io::Read;
@@ -35,15 +36,11 @@ pub fn save(model: &OwnedModel, path: impl AsRef<Path>) -> Result<()> {
 
 /// The same model with its weights stored at `precision`.
 pub fn with_precision(model: &OwnedModel, precision: Precision) -> Result<OwnedModel> {
-    assemble(&Info { precision, ..model.info().clone() }, &model.weights(), model.bias_weights().as_ref())
+    Ok(Model::from_bytes(model.encode(precision, &mut [0; MAX_FILE_BYTES])?.to_vec().into())?)
 }
 
 /// Makes a model from its parts.
-pub fn assemble(
-    info: &Info,
-    weights: &[f32; PARAMETERS],
-    bias_weights: Option<&[f32; bias::PARAMETERS]>,
-) -> Result<OwnedModel> {
-    let file = format::encode(info, weights, bias_weights, &mut [0; MAX_FILE_BYTES])?.to_vec();
+pub fn assemble(info: &Info, table: &Table, weights: &[f32; PARAMETERS]) -> Result<OwnedModel> {
+    let file = format::encode(info, table, weights, &mut [0; MAX_FILE_BYTES])?.to_vec();
     Ok(Model::from_bytes(file.into())?)
 }

@@ -2,10 +2,10 @@
 //!
 //! A rig's waveforms droop and ring, and users supply textbook ones. A model must give both the same loss.
 
-use crate::algebra::{add_scaled, dot, vectorised};
 use cahr_core::waveform::remove_mean;
 use cahr_core::{Corners, SAMPLES, Shape, Waveform};
-use cahr_model::dataset::{Flux, Period};
+use cahr_model::algebra::{dot, vectorised};
+use cahr_model::dataset::Flux;
 use std::f32::consts::{PI, TAU};
 use std::sync::{Arc, LazyLock};
 
@@ -59,23 +59,6 @@ fn slope_harmonics(samples: &[f32; SAMPLES]) -> [[f32; 2]; HARMONICS] {
     })
 }
 
-/// The measured H, moved and turned to go with the `ideal` flux. Without it, H would ring at an ideal shape's corners.
-pub(crate) fn carry_field(field: &[f32; SAMPLES], measured: &Flux, ideal: &Flux) -> Option<Period> {
-    let (measured, ideal) = (cahr_model::dataset::period(measured).ok()?, cahr_model::dataset::period(ideal).ok()?);
-    let mut correlation = [0.0; SAMPLES];
-    let harmonics = slope_harmonics(&measured).into_iter().zip(slope_harmonics(&ideal));
-    for (([a, b], [c, d]), [cosine, sine]) in harmonics.zip(&*COSINES_AND_SINES) {
-        add_scaled(&mut correlation, a * c + b * d, cosine);
-        add_scaled(&mut correlation, b * c - a * d, sine);
-    }
-    let lag = (0..SAMPLES).max_by(|&a, &b| correlation[a].abs().total_cmp(&correlation[b].abs()))?;
-    let sign = correlation[lag].signum();
-    // The part of H that is in proportion to B follows B to its ideal shape.
-    let reluctivity = dot(field, &*measured) / dot(&*measured, &*measured);
-    let rest = |at: usize| sign * (field[at] - reluctivity * measured[at]);
-    Some(Arc::new(std::array::from_fn(|at| reluctivity * ideal[at] + rest((at + lag) % SAMPLES))))
-}
-
 /// The nearest sine, triangle or trapezoid of the same swing, or else the waveform's outline in a few straight lines.
 pub(crate) fn idealise(flux: &Flux, peak_t: f32) -> Flux {
     let Flux::Samples(samples) = flux else { return flux.clone() };
@@ -109,7 +92,7 @@ fn outline(samples: &[f32; SAMPLES], tolerance_t: f32) -> Option<Flux> {
 }
 
 /// The piecewise-linear period through `(time, flux_t)` corners, less its mean.
-pub(crate) fn through_corners(corners: &[(f32, f32)]) -> Option<Flux> {
+fn through_corners(corners: &[(f32, f32)]) -> Option<Flux> {
     let mut flux_t = [0.0; SAMPLES];
     Corners(corners).render(&mut flux_t).ok()?;
     remove_mean(&mut flux_t);
@@ -122,7 +105,7 @@ mod tests {
     use cahr_model::dataset::period;
 
     #[test]
-    fn a_shifted_inverted_drooping_shape_is_recognised_and_its_field_follows() {
+    fn a_shifted_inverted_drooping_shape_is_recognised() {
         let mut random = fastrand::Rng::with_seed(1);
         for ramps in [None, Some((0.1, 0.9)), Some((0.5, 0.5)), Some((0.2, 0.4)), Some((0.13, 0.13))] {
             let shape = Shape::from_ramps(0.1, ramps);
@@ -136,11 +119,6 @@ mod tests {
             let measured = Flux::Samples(Arc::new(flux_t));
             let found = idealise(&measured, 0.1);
             assert!(matches!(found, Flux::Shape(found) if found == shape), "{found:?} for {shape:?}");
-
-            let leading = |flux_t: &[f32; SAMPLES]| std::array::from_fn(|at| 200.0 * flux_t[(at + 20) % SAMPLES]);
-            let (carried, expected): (_, [f32; SAMPLES]) =
-                (carry_field(&leading(&flux_t), &measured, &found), leading(&ideal));
-            assert!(carried.unwrap().iter().zip(expected).all(|(carried, expected)| (carried - expected).abs() < 1.0));
         }
     }
 

@@ -1,59 +1,91 @@
 //! Reports to the caller while training runs.
 
+use cahr_model::{Error, Result};
 use std::ops::ControlFlow;
+
+/// What is being fitted, in order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    /// The rows are checked, and a teacher learns to fill the gaps between them.
+    Preparing,
+    /// The compact model.
+    Compact,
+    /// The effect of a DC bias.
+    Bias,
+    /// The network.
+    Network,
+}
+
+impl Stage {
+    /// Its name for people.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Preparing => "preparing",
+            Self::Compact => "compact model",
+            Self::Bias => "DC bias",
+            Self::Network => "network",
+        }
+    }
+}
 
 /// How far training has come.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Progress {
-    /// The steps that are done.
+    /// The steps that are done. One step of an earlier stage counts for as many of the network's as take as long.
     pub step: usize,
-    /// The steps in all: the network's, then the bias section's.
+    /// The steps in all.
     pub steps: usize,
-    /// The mean objective on the training batches since the last report.
+    /// The mean objective since the last report, or NaN while there is none.
     pub objective: f32,
-    /// Whether the bias section is being fitted.
-    pub fitting_bias: bool,
+    /// What is being fitted.
+    pub stage: Stage,
 }
 
-/// Gathers steps into reports, and remembers a request to stop.
+/// Passes progress on, and remembers a request to stop.
 pub(crate) struct Monitor<'a> {
-    report: &'a mut dyn FnMut(Progress) -> ControlFlow<()>,
-    network_steps: usize,
-    steps: usize,
-    step: usize,
-    recent: Vec<f32>,
+    report: Option<&'a mut dyn FnMut(Progress) -> ControlFlow<()>>,
+    now: Progress,
+    /// The step that the stage may reach.
+    stage_end: usize,
     curve: Vec<Progress>,
-    flow: ControlFlow<()>,
+    is_stopped: bool,
 }
 
 impl<'a> Monitor<'a> {
-    pub fn new(
-        network_steps: usize,
-        bias_steps: usize,
-        report: &'a mut dyn FnMut(Progress) -> ControlFlow<()>,
-    ) -> Self {
-        let (steps, flow) = (network_steps.saturating_add(bias_steps), ControlFlow::Continue(()));
-        Self { report, network_steps, steps, step: 0, recent: Vec::new(), curve: Vec::new(), flow }
+    pub fn new(steps: usize, report: &'a mut dyn FnMut(Progress) -> ControlFlow<()>) -> Self {
+        let silent = Self::silent();
+        Self { report: Some(report), now: Progress { steps, ..silent.now }, ..silent }
     }
 
-    pub fn step(&mut self, objective: f32) -> ControlFlow<()> {
-        self.step += 1;
-        self.recent.push(objective);
-        let Self { step, steps, network_steps, .. } = *self;
-        if self.flow.is_break() {
-            return self.flow;
-        } else if self.recent.len() >= (steps / 200).clamp(1, 50) || step == network_steps || step == steps {
-            let objective = cahr_model::statistics::mean(self.recent.drain(..).map(f64::from)) as f32;
-            let progress = Progress { step, steps, objective, fitting_bias: step > network_steps };
-            self.curve.push(progress);
-            let flow = (self.report)(progress);
-            self.flow = if step < steps { flow } else { self.flow };
+    /// One that reports to nobody.
+    pub fn silent() -> Self {
+        let now = Progress { step: 0, steps: 0, objective: f32::NAN, stage: Stage::Preparing };
+        Self { report: None, now, stage_end: 0, curve: Vec::new(), is_stopped: false }
+    }
+
+    /// Starts a stage that counts for `steps`.
+    pub fn begin(&mut self, stage: Stage, steps: usize) {
+        (self.now.stage, self.now.step) = (stage, self.stage_end);
+        self.stage_end = self.stage_end.saturating_add(steps);
+    }
+
+    /// Reports that `steps` more are done. It fails once the caller has asked to stop, unless all is done.
+    pub fn advance(&mut self, steps: usize, objective: f32) -> Result<()> {
+        self.now = Progress { step: (self.now.step + steps).min(self.stage_end), objective, ..self.now };
+        if let Some(report) = self.report.as_mut().filter(|_| !self.is_stopped) {
+            self.curve.extend(objective.is_finite().then_some(self.now));
+            self.is_stopped = report(self.now).is_break() && self.now.step < self.now.steps;
         }
-        self.flow
+        if self.is_stopped { Err(Error::Stopped) } else { Ok(()) }
     }
 
-    pub fn interrupted(&self) -> bool {
-        self.flow.is_break()
+    /// Gives the caller a chance to stop.
+    pub fn poll(&mut self) -> Result<()> {
+        self.advance(0, f32::NAN)
+    }
+
+    pub fn is_stopped(&self) -> bool {
+        self.is_stopped
     }
 
     pub fn into_curve(self) -> Vec<Progress> {

@@ -99,12 +99,7 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
         PlotFile::create(path)?.save(&learning_curve(&trained, dataset.rows.len()))?;
     }
 
-    writeln!(
-        out,
-        "Saved {}. Its error band is calibrated on {} held-out rows.\n",
-        arguments.out.display(),
-        trained.held_out_rows
-    )?;
+    writeln!(out, "Saved {}.\n", arguments.out.display())?;
     materials::print(out, [trained.model.info()])?;
     if trained.interrupted {
         note("stopped early: the model is usable, but less accurate than a finished one");
@@ -128,7 +123,7 @@ fn file_or_built_in(path: &Path) -> cahr_model::Result<OwnedModel> {
 
 fn learning_curve(trained: &Trained, rows: usize) -> plot::Figure {
     let curve = |bias: bool| {
-        let part = trained.curve.iter().filter(|progress| progress.fitting_bias == bias);
+        let part = trained.curve.iter().filter(|progress| (progress.stage == cahr_train::Stage::Bias) == bias);
         part.map(|progress| (progress.step as f64, f64::from(progress.objective))).collect::<Vec<_>>()
     };
     let mut curves = vec![("network", curve(false)), ("bias section", curve(true))];

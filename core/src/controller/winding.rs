@@ -1,8 +1,8 @@
 //! From a winding's voltage to its flux density, by Faraday's law.
 
 use super::{adc, geometry};
-use crate::range::{FERRITE_LIMIT_T, Interval, finite};
-use crate::waveform::draw_line;
+use crate::interval::{FERRITE_LIMIT_T, Interval, finite};
+use crate::waveform::{Line, Outline, draw_line};
 use crate::{Error, Quantity, SAMPLES, Waveform};
 
 /// The largest net volt-seconds that are removed, as a share of the mean of the positive and the negative ones.
@@ -170,6 +170,14 @@ impl<S: Step> Waveform for WindingFlux<'_, S> {
     fn render(&self, flux_t: &mut [f32; SAMPLES]) -> Result<(), Error> {
         self.corners().fold((0.0, self.start_t), |from, to| draw_line(from, to, flux_t));
         Ok(())
+    }
+
+    fn outline(&self, line: &mut dyn FnMut(Line)) -> Result<Outline<'_>, Error> {
+        let per_period = 1.0 / self.duration;
+        for (duration, volts) in self.steps.iter().map(|step| step.duration_and_volts()) {
+            line(Line { duration: duration * per_period, change_t: duration * (volts - self.mean_volts) * self.scale });
+        }
+        Ok(Outline::Lines { start_t: self.start_t })
     }
 
     fn peak_t(&self) -> Option<f32> {

@@ -6,9 +6,9 @@
 //!
 //! It works in place, a tile of columns at a time: all of a tile's inputs are evaluated before any is overwritten.
 
-use super::{ENCODER, PARAMETERS, RECONSTRUCTION};
-use crate::lanes::{Block, Lanes, unrolled};
-use crate::rows::{COLUMNS, EMPTY, Row, WIDE, ahead, columns};
+use super::layers::{ENCODER, PARAMETERS, RECONSTRUCTION};
+use crate::lanes::{Block, Lanes, WIDE, expected, unrolled};
+use crate::rows::{COLUMNS, EMPTY, PaddedRow, ahead, columns};
 use crate::weights::{Layer, Weights};
 
 /// The points ±`a`, with the sum and the product of the other two pairs' squares, and the scale of interpolation.
@@ -61,6 +61,12 @@ pub(crate) struct Scratch {
 impl Scratch {
     pub(crate) const fn new() -> Self {
         Self { inputs: [[[0.0; _]; _]; _], taps: [[[0.0; _]; _]; _], products: [[0.0; _]; _] }
+    }
+
+    /// The memory of the taps, which is free before the network runs and after.
+    #[inline(always)]
+    pub(crate) fn spare(&mut self) -> &mut [f32] {
+        self.taps.as_flattened_mut().as_flattened_mut()
     }
 }
 
@@ -118,7 +124,7 @@ pub(super) fn convolve<L: Lanes, const BLOCK: usize>(
     filter: Filter,
     weights: Weights<PARAMETERS>,
     first_phase: bool,
-    channels: &mut [[Row; 4]; 12],
+    channels: &mut [[PaddedRow; 4]; 12],
     Scratch { inputs, taps, products }: &mut Scratch,
 ) {
     let taps = &mut taps[usize::from(filter.shares_inputs()) % KEPT_TAPS];
@@ -146,7 +152,9 @@ fn evaluate_taps<L: Lanes>(zero: L, filter: Filter, weights: Weights<PARAMETERS>
     let count = filter.inputs() * filter.layer().outputs;
     // The first and last taps are the values at 0 and ∞. The others wait in the rows that their pairs will fill.
     for (row, tap) in taps.iter_mut().zip([0, 4, 1, 2, 3]) {
-        let Some((first, second)) = row.get_mut(..2 * count).map(|row| row.split_at_mut(count)) else { return };
+        let Some((first, second)) = expected(row.get_mut(..2 * count)).map(|row| row.split_at_mut(count)) else {
+            return;
+        };
         filter.read(weights, 0, tap, first);
         filter.read(weights, 1, tap, second);
     }
@@ -167,7 +175,7 @@ fn evaluate_taps<L: Lanes>(zero: L, filter: Filter, weights: Weights<PARAMETERS>
 fn evaluate_inputs<L: Lanes>(
     zero: L,
     filter: Filter,
-    channels: &[[Row; 4]; 12],
+    channels: &[[PaddedRow; 4]; 12],
     start: usize,
     points: &mut [[TileRow; 12]; POINTS],
 ) {
@@ -190,7 +198,7 @@ fn evaluate_inputs<L: Lanes>(
 #[inline(always)]
 fn evaluate_input<L: Lanes>(
     zero: L,
-    rows: &[Row; 4],
+    rows: &[PaddedRow; 4],
     start: usize,
     column: usize,
     points: &mut [[TileRow; 12]; POINTS],
@@ -226,7 +234,7 @@ impl Tile<'_> {
         self,
         zero: L,
         products: &mut [Products; POINTS],
-        channels: &mut [[Row; 4]; 12],
+        channels: &mut [[PaddedRow; 4]; 12],
     ) {
         let Self { inputs, taps, biases, start } = self;
         let blocks = channels.as_chunks_mut::<N>().0.iter_mut().zip(biases.as_chunks::<N>().0);
@@ -264,7 +272,9 @@ fn multiply<L: Lanes, const INPUTS: usize, const OUTPUTS: usize, const N: usize>
         }
         for pass in 0..passes {
             let first = usize::from(WIDE && pass == 0);
-            let (Some(inputs), Some(taps)) = (inputs.get(first..chunks), taps.get(pass * chunks + first..)) else {
+            let (Some(inputs), Some(taps)) =
+                (expected(inputs.get(first..chunks)), expected(taps.get(pass * chunks + first..)))
+            else {
                 break;
             };
             for (rows, taps) in inputs.iter().zip(taps) {
@@ -297,7 +307,7 @@ fn interpolate<L: Lanes, const BLOCK: usize, const N: usize>(
     zero: L,
     biases: &[f32; N],
     products: &[Products; POINTS],
-    outputs: &mut [[Row; 4]; N],
+    outputs: &mut [[PaddedRow; 4]; N],
     first_column: usize,
 ) {
     let first_column = first_column.min(COLUMNS - BLOCK * L::WIDTH);

@@ -4,29 +4,18 @@
 
 pub mod features;
 pub(crate) mod fir;
+mod layers;
 mod phase;
+mod trace;
+
+pub use layers::{ENCODER, FILM, OUTPUT, PARAMETERS, RECONSTRUCTION, RESIDUAL_HIDDEN, RESIDUAL_OUTPUT};
+pub use trace::Trace;
 
 use crate::conditions::{CONDITIONS, Conditions, Scales};
-use crate::rows::{EMPTY, Row};
+use crate::point::{PHASES, Path};
 use crate::signal::Summary;
-use crate::weights::{Layer, Weights};
-use crate::{Path, Workspace};
-
-/// Conv 5→12, dilation 4, then tanh.
-pub const ENCODER: Layer = Layer { start: 0, taps: 9, inputs: 5, outputs: 12 };
-/// Linear 11→22, then tanh: γ for channels 1 to 11, then β for the same.
-pub const FILM: Layer = ENCODER.then(1, CONDITIONS, 22);
-/// Conv 12→8, dilation 8, then tanh.
-pub const RECONSTRUCTION: Layer = FILM.then(9, 12, 8);
-/// Conv 8→1, dilation 16. The signal is added to its output.
-pub const OUTPUT: Layer = RECONSTRUCTION.then(9, 8, 1);
-/// Linear 12→8, then tanh, on the conditions and the standardised ln P₀.
-pub const RESIDUAL_HIDDEN: Layer = OUTPUT.then(1, CONDITIONS + 1, 8);
-/// Linear 8→1, which is added to ln P₀.
-pub const RESIDUAL_OUTPUT: Layer = RESIDUAL_HIDDEN.then(1, 8, 1);
-
-/// How many weights the network has: 1874.
-pub const PARAMETERS: usize = RESIDUAL_OUTPUT.all().end;
+use crate::weights::Weights;
+use crate::workspace::Workspace;
 
 /// The least loop area that counts as a loop, with both axes scaled to about ±1. Real loops are 300 times larger.
 pub const LEAST_AREA: f32 = 1e-4;
@@ -62,37 +51,6 @@ pub struct Output {
     pub residual_hidden: [f32; 8],
 }
 
-/// The values inside the last phase of a forward pass, in [rows](crate::rows), from which training finds gradients.
-#[derive(Clone)]
-#[repr(C, align(64))]
-pub struct Trace {
-    /// See [`features::Features`].
-    pub features: features::Features,
-    /// The encoder's channels after tanh, four rows each.
-    pub encoded: [Row; 48],
-    /// The same after FiLM.
-    pub modulated: [Row; 48],
-    /// The reconstruction's channels after tanh, four rows each.
-    pub reconstructed: [Row; 32],
-    /// The signal's change from the step before each to the step after.
-    pub flux_change: [Row; 4],
-    /// γ, then β.
-    pub film: [f32; 22],
-}
-
-impl Default for Trace {
-    fn default() -> Self {
-        Self {
-            features: [EMPTY; 32],
-            encoded: [EMPTY; 48],
-            modulated: [EMPTY; 48],
-            reconstructed: [EMPTY; 32],
-            flux_change: [EMPTY; 4],
-            film: [0.0; 22],
-        }
-    }
-}
-
 impl Network<'_> {
     /// Runs the network on the signal that [`Workspace::load`] left and summarised.
     ///
@@ -108,9 +66,10 @@ impl Network<'_> {
     ) -> Output {
         let relative_peak = summary.smooth_peak_t / self.scales.flux_t;
         let field_scale_a_per_m = self.scales.field_a_per_m * relative_peak * summary.polarity;
-        let phases = if summary.path == Path::Fast { 1 } else { crate::PHASES };
+        let phases = if summary.path == Path::Fast { 1 } else { PHASES };
         let area = workspace.backend.run(phase::Phases {
-            network: self,
+            weights: self.weights,
+            alpha: self.alpha,
             workspace,
             conditions,
             relative_peak,

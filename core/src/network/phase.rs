@@ -1,17 +1,22 @@
 //! From the signal to H and the loop's area, one phase at a time.
 
+use super::features;
 use super::fir::{self, Filter, INPUT_PADDING};
-use super::{FILM, Network, OUTPUT, Trace, features};
-use crate::Workspace;
+use super::layers::{FILM, OUTPUT, PARAMETERS};
+use super::trace::Trace;
 use crate::conditions::Conditions;
-use crate::lanes::{Block, Kernel, Lanes, unrolled};
+use crate::lanes::{Block, Kernel, Lanes, expected, unrolled};
 use crate::math::tanh;
-use crate::rows::{COLUMNS, PADDING, Row, ahead, columns, total, wrap};
+use crate::point::PHASES;
+use crate::rows::{COLUMNS, PADDING, PaddedRow, ahead, columns, total, wrap};
 use crate::signal::NETWORK_DELAY;
+use crate::weights::Weights;
+use crate::workspace::Workspace;
 
 /// The first `phases` phases. The output is the mean of their loops' areas, each by the trapezoid rule.
 pub(super) struct Phases<'a> {
-    pub network: &'a Network<'a>,
+    pub weights: Weights<'a, PARAMETERS>,
+    pub alpha: f32,
     pub workspace: &'a mut Workspace,
     pub conditions: &'a Conditions,
     pub relative_peak: f32,
@@ -27,18 +32,18 @@ impl Kernel for Phases<'_> {
     #[inline(always)]
     fn run<L: Lanes, const BLOCK: usize>(mut self, zero: L) -> f32 {
         let Workspace { signal, channels, fir: scratch, .. } = self.workspace;
-        let weights = self.network.weights;
+        let weights = self.weights;
         let encoder = Filter::Encoder { relative_peak: self.relative_peak };
         let film: [f32; 22] = FILM.squashed(weights, self.conditions);
         let (mut gains, mut offsets) = ([1.0; 12], [0.0; 12]);
         for channel in 1..12 {
-            (gains[channel], offsets[channel]) = (1.0 + self.network.alpha * film[channel - 1], film[channel + 10]);
+            (gains[channel], offsets[channel]) = (1.0 + self.alpha * film[channel - 1], film[channel + 10]);
         }
         let output_weights = weights.read(OUTPUT.start);
         let mut areas = [0.0; COLUMNS];
 
         for phase in 0..self.phases {
-            let Some(features) = channels.as_flattened_mut().first_chunk_mut() else { break };
+            let Some(features) = expected(channels.as_flattened_mut().first_chunk_mut()) else { break };
             features::compute(Block([zero; 2]), signal, phase, features);
             if let Some(trace) = &mut self.trace {
                 trace.film = film;
@@ -70,7 +75,7 @@ impl Kernel for Phases<'_> {
             for column in columns(2 * L::WIDTH) {
                 let mut area = zero.load(&areas, column);
                 for (step, h) in output(zero, &output_weights, reconstructed, column).into_iter().enumerate() {
-                    let at = NETWORK_DELAY + phase % crate::PHASES + 8 * step;
+                    let at = NETWORK_DELAY + phase % PHASES + 8 * step;
                     let change = ahead(zero, signal, at + 8, column) - ahead(zero, signal, at - 8, column);
                     // The signal's own term in H encloses no area, so it stays out of the sum.
                     area = area + h * change;
@@ -92,7 +97,7 @@ impl Kernel for Phases<'_> {
 /// Applies tanh to a channel, then with `MODULATE` FiLM's gain and offset.
 #[cfg_attr(target_pointer_width = "64", inline(always))]
 #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
-fn activate<L: Lanes, const MODULATE: bool>(zero: L, rows: &mut [Row; 4], gain: f32, offset: f32) {
+fn activate<L: Lanes, const MODULATE: bool>(zero: L, rows: &mut [PaddedRow; 4], gain: f32, offset: f32) {
     for column in columns(L::WIDTH) {
         let mut values = Block([zero; 4]);
         unrolled!(step in 4, values.0[step] = zero.load(&rows[step], column));
@@ -103,7 +108,7 @@ fn activate<L: Lanes, const MODULATE: bool>(zero: L, rows: &mut [Row; 4], gain: 
 
 /// The last convolution at the four steps of a column. With one output channel, a fast filter would not pay.
 #[inline(always)]
-fn output<L: Lanes>(zero: L, weights: &[f32; 73], inputs: &[[Row; 4]; 8], column: usize) -> [L; 4] {
+fn output<L: Lanes>(zero: L, weights: &[f32; 73], inputs: &[[PaddedRow; 4]; 8], column: usize) -> [L; 4] {
     let mut sums = [zero.splat(weights[72]); 4];
     for (channel, rows) in inputs.iter().enumerate() {
         unrolled!(third in 3, unrolled!(tap in 3, {
@@ -117,7 +122,7 @@ fn output<L: Lanes>(zero: L, weights: &[f32; 73], inputs: &[[Row; 4]; 8], column
 
 /// Puts one phase of H in time order. Out of line, because vector scatters are slower than plain stores.
 #[inline(never)]
-fn write_field(field: &[Row; 4], phase: usize, phases: usize, field_a_per_m: &mut [f32]) {
+fn write_field(field: &[PaddedRow; 4], phase: usize, phases: usize, field_a_per_m: &mut [f32]) {
     if field_a_per_m.len() == phases * crate::FAST_SAMPLES {
         for column in 0..COLUMNS {
             for (step, row) in field.iter().enumerate() {

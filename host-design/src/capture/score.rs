@@ -80,7 +80,11 @@ impl Capture {
             loss_high_w_per_m3: (mean(|p| p.loss_high_w_per_m3) * widening) as f32,
             peak_flux_t: self.report.peak_flux_t as f32,
             frequency_hz: self.report.frequency_hz as f32,
+            fit_low_w_per_m3: (mean(|p| p.fit_low_w_per_m3) / widening) as f32,
+            fit_high_w_per_m3: (mean(|p| p.fit_high_w_per_m3) * widening) as f32,
             bias_a_per_m,
+            saturation_margin: answers.iter().flatten().filter_map(|p| p.saturation_margin).reduce(f32::min),
+            estimated_because: answers.iter().flatten().fold(Default::default(), |all, p| all | p.estimated_because),
             extrapolated,
         };
         Ok(Score { prediction, outside_share })

@@ -32,7 +32,10 @@ pub fn predict_row(
     let samples = options.path.field_samples();
     let outcome = WORKSPACE.with_borrow_mut(|workspace| match field_a_per_m.len() {
         0 => model.predict(workspace, waveform, point, options),
-        length if length == samples => model.predict_with_field(workspace, waveform, point, options, field_a_per_m),
+        // The compact path has no H, and core says so.
+        length if length == samples || samples == 0 => {
+            model.predict_with_field(workspace, waveform, point, options, field_a_per_m)
+        }
         _ => {
             let computed = &mut [0.0; SAMPLES][..samples];
             let outcome = model.predict_with_field(workspace, waveform, point, options, computed);

@@ -1,81 +1,87 @@
-//! Making and scoring the built-in models.
+//! Making the base and the built-in models.
 
-use crate::data::{BASE_FILE, Data, OTHERS, PAPER, fit, for_each, source};
-use crate::{Result, print_table};
+use crate::data::{
+    self, BASE_FILE, CURVES, Data, EARLIER, FROM_DATASHEETS, OTHERS, SINE_BIAS, fit, for_each, model_file, source,
+    split,
+};
+use crate::report::{Answers, Result};
 use cahr_core::Path;
-use cahr_model::evaluate::{Evaluation, evaluate};
-use cahr_model::{Dataset, store};
-use cahr_train::Base;
-use cahr_train::Settings;
-use std::path::PathBuf;
+use cahr_model::{OwnedModel, store};
+use cahr_train::{Base, Settings};
+use sha2::{Digest, Sha256};
 
-const BASE_STEPS: usize = 30_000;
+const MANIFEST_FILE: &str = "core/models/manifest.txt";
 
-pub fn model_file(material: &str) -> PathBuf {
-    source(&format!("core/models/{material}.cahr"))
-}
+/// How far other cores lie below and above MagNet's, in ln P at 95 %. Other benches read lower more often than higher:
+/// their medians are 0.78 to 1.08 of MagNet's, and their rows spread about 30 % around that.
+const MAGNET_SPREAD: [f32; 2] = [0.43, 0.245];
 
-pub fn rebuild(data: &Data) -> Result<()> {
-    let datasets = for_each(&OTHERS, |material| data.read(material, "train"))?;
-    let base = Base::train(datasets.as_slice().try_into()?, BASE_STEPS)?;
-    drop(datasets);
-    cahr_io::atomic::write(source(BASE_FILE), base.to_bytes())?;
+/// The band of a material reaches at least these quantiles of its earlier campaign.
+const EARLIER_QUANTILES: [f64; 2] = [0.03, 0.97];
+
+pub fn base(data: &Data) -> Result<()> {
+    let datasets = for_each(&OTHERS, |material| Ok((material, data.for_built_in(material)?)))?;
+    cahr_io::atomic::write(source(BASE_FILE), Base::train(datasets.as_slice().try_into()?)?.to_bytes())?;
     eprintln!("trained the base");
-    train_all(data, |_| Ok(Settings::default()))
+    Ok(())
 }
 
-pub fn refine(data: &Data) -> Result<()> {
-    train_all(data, |material| {
-        Ok(Settings { from: Some(store::load(model_file(material))?), seed: 1, ..Settings::default() })
-    })
+/// The same model, with a band that reaches the earlier campaign's rows, but for those that are kept for scoring.
+fn with_other_cores(data: &Data, material: &str, model: OwnedModel) -> Result<OwnedModel> {
+    let Some([_, earlier]) = data.rows_of(material, EARLIER)?.map(split) else { return Ok(model) };
+    let [low, high] =
+        EARLIER_QUANTILES.map(|share| Answers::new(&model, &earlier, Path::Compact).ratio(share).ln() as f32);
+    let mut table = *model.compact().ok_or("a new model has a compact one")?.table();
+    table.doubt.spread = [MAGNET_SPREAD[0].max(-low), MAGNET_SPREAD[1].max(high)].map(Into::into);
+    Ok(store::assemble(model.info(), &table, &model.weights())?)
 }
 
-fn train_all(data: &Data, settings: impl Fn(&str) -> Result<Settings> + Sync) -> Result<()> {
-    for_each(&[&OTHERS[..], &PAPER].concat(), |material| {
-        Ok(store::save(&fit(material, &data.for_built_in(material)?, settings(material)?)?, model_file(material))?)
+pub fn measured(data: &Data, materials: &[&'static str]) -> Result<()> {
+    for_each(materials, |material| {
+        let settings =
+            Settings { curves: data.rows_of(material, CURVES)?, spread: Some(MAGNET_SPREAD), ..Settings::default() };
+        let model = with_other_cores(data, material, fit(material, &data.for_built_in(material)?, settings)?)?;
+        Ok(store::save(&model, source(&model_file(material)))?)
     })?;
     Ok(())
 }
 
-fn refused_percent(score: &Evaluation) -> f64 {
-    100.0 * (score.out_of_range + score.unanswered) as f64 / score.rows as f64
+pub fn from_datasheets(data: &Data, materials: &[&'static str]) -> Result<()> {
+    for_each(materials, |material| {
+        let curves = data.rows_of(material, CURVES)?.ok_or(format!("{CURVES} has no rows of {material}"))?;
+        let model = fit(material, &curves, Settings { is_datasheet: true, ..Settings::default() })?;
+        Ok(store::save(&model, source(&model_file(material)))?)
+    })?;
+    Ok(())
 }
 
-pub fn score(data: &Data) -> Result<()> {
-    let (mut unbiased, mut biased) = (Vec::new(), Vec::new());
-    for material in OTHERS.into_iter().chain(PAPER) {
-        let model = store::load(model_file(material))?;
-        let score = |dataset: Dataset| evaluate(&model, &dataset, Path::Full);
-        let (measured, ideal) =
-            (score(data.unseen(material, "check")?)?, score(data.unseen(material, "check-ideal")?)?);
-        let full_rate = data.read_if_there(material, "full-rate")?.map(score).transpose()?;
-        let figures = [
-            measured.errors.mean_percent,
-            measured.errors.p95_percent,
-            measured.errors.p99_percent,
-            ideal.errors.p95_percent,
-            full_rate.map_or(f64::NAN, |score| score.errors.mean_percent),
-            measured.field_median_percent.unwrap_or(f64::NAN),
-            measured.loop_mismatch_p95_percent.unwrap_or(f64::NAN),
-            measured.band_coverage_percent,
-            ideal.band_coverage_percent,
-            refused_percent(&measured).max(refused_percent(&ideal)),
-        ];
-        unbiased.push((material, figures));
-
-        if let Some(mut dataset) = data.read_if_there(material, "bias-check.csv")? {
-            let with = score(dataset.clone())?;
-            dataset.rows.iter_mut().for_each(|row| row.point.bias_a_per_m = 0.0);
-            let largest = model.info().bias.map_or(f64::NAN, |bias| bias.max_a_per_m.into());
-            let (errors, ignored) = (&with.errors, score(dataset)?.errors.p95_percent);
-            let (coverage, refused) = (with.band_coverage_percent, refused_percent(&with));
-            biased.push((material, [largest, errors.mean_percent, errors.p95_percent, ignored, coverage, refused]));
-        }
+/// The SHA-256 of a file, or of a folder's files one after the other in the order of their names.
+fn hash(path: &std::path::Path) -> Result<String> {
+    let mut files: Vec<_> = match path.read_dir() {
+        Ok(entries) => entries.map(|entry| Ok(entry?.path())).collect::<Result<_>>()?,
+        Err(_) => vec![path.to_owned()],
+    };
+    files.sort();
+    let mut hasher = Sha256::new();
+    for file in files {
+        std::io::copy(&mut std::fs::File::open(file)?, &mut hasher)?;
     }
-    let headings =
-        ["Mean", "p95", "p99", "p95, ideal", "Mean, full rate", "H", "Loop", "In band", "In band, ideal", "Refused"];
-    print_table(headings, &unbiased[..OTHERS.len()]);
-    print_table(headings, &unbiased);
-    print_table(["Largest bias, A/m", "Mean", "p95", "p95, bias ignored", "In band", "Refused"], &biased);
-    Ok(())
+    Ok(format!("{:x}", hasher.finalize()))
+}
+
+/// Records what the base and the models were made from, and what they are.
+pub fn write_manifest(data: &Data) -> Result<()> {
+    let parts = |material| ["train", "check", "bias-train.csv"].map(|part| format!("{material}/{part}"));
+    let inputs = data::measured().into_iter().flat_map(parts).chain([CURVES, SINE_BIAS, EARLIER].map(String::from));
+    let models = data::measured().into_iter().chain(FROM_DATASHEETS).map(model_file);
+    let mut text = String::from(
+        "# SHA-256 of the inputs under DATA, and of the outputs. A folder's files are joined in order of name.\n",
+    );
+    for input in inputs.filter(|input| data.0.join(input).exists()) {
+        text += &format!("{}  DATA/{input}\n", hash(&data.0.join(&input))?);
+    }
+    for output in [BASE_FILE.to_owned()].into_iter().chain(models) {
+        text += &format!("{}  {output}\n", hash(&source(&output))?);
+    }
+    Ok(cahr_io::atomic::write(source(MANIFEST_FILE), text)?)
 }

@@ -1,26 +1,31 @@
-//! Rebuilds the base and the built-in models from MagNet data, and prints the tables of `docs/accuracy.md`.
+//! Rebuilds the base and the built-in models, and prints the tables of `docs/accuracy.md`.
 //!
 //! ```text
 //! cargo run --release -p cahr-train --example magnet -- DATA JOB...
 //! ```
 //!
-//! `DATA` has a folder for each material, with `train/`, `check/`, `check-ideal/` and, where they exist, `full-rate/`,
-//! `bias-train.csv` and `bias-check.csv`. The jobs run in the order given:
+//! `docs/training.md` has the layout of `DATA`. The jobs run in the order given. `JOB:N87,3C95` takes other materials
+//! than the job's usual ones.
 //!
-//! - `rebuild` trains the base and the 15 models, and writes them into the source tree;
-//! - `refine` trains those 15 for as long again, from where they are;
+//! - `rebuild` is `base`, `measured` and `from-datasheets`, which write into the source tree, and then the manifest;
 //! - `score` scores the models in the source tree;
 //! - `default`, `paper` and `alpha-0` each train one recipe on the paper's five materials and score it;
 //! - `equations` does the same for the Steinmetz equations;
-//! - `gaps` leaves one temperature and one duty out of training, and scores the model there.
+//! - `gaps`, `bias` and `datasheets` leave data out of training, and score the bands on it.
 
-mod benchmark;
 mod built_in;
 mod data;
+mod paper;
+mod report;
+mod score;
+mod trials;
 
-use data::Data;
+use cahr_train::Recipe;
+use data::{Data, FROM_DATASHEETS, PAPER};
+use report::Result;
 
-type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
+const USAGE: &str =
+    "give a data folder, then any of: rebuild score default paper alpha-0 equations gaps bias datasheets";
 
 fn main() -> std::process::ExitCode {
     let outcome = run(&std::env::args().skip(1).collect::<Vec<_>>());
@@ -28,32 +33,36 @@ fn main() -> std::process::ExitCode {
 }
 
 fn run(arguments: &[String]) -> Result<()> {
-    const USAGE: &str = "give a data folder, then any of: rebuild refine score default paper alpha-0 equations gaps";
     let (folder, jobs) = arguments.split_first().filter(|(_, jobs)| !jobs.is_empty()).ok_or(USAGE)?;
-    let data = Data(folder.into());
-    jobs.iter().try_for_each(|job| match job.as_str() {
-        "rebuild" => built_in::rebuild(&data),
-        "refine" => built_in::refine(&data),
-        "score" => built_in::score(&data),
-        "default" => benchmark::recipe(&data, cahr_train::Recipe::Default, None),
-        "paper" => benchmark::recipe(&data, cahr_train::Recipe::Paper, None),
-        "alpha-0" => benchmark::recipe(&data, cahr_train::Recipe::Paper, Some(0.0)),
-        "equations" => benchmark::equations(&data),
-        "gaps" => benchmark::gaps(&data),
+    jobs.iter().try_for_each(|job| run_job(&Data(folder.into()), job))
+}
+
+fn run_job(data: &Data, job: &str) -> Result<()> {
+    let (job, names) = job.split_once(':').unwrap_or((job, ""));
+    let measured = data::measured();
+    let named: Vec<_> = measured
+        .iter()
+        .copied()
+        .chain(FROM_DATASHEETS)
+        .filter(|known| names.split(',').any(|name| name == *known))
+        .collect();
+    let or = |usual: &[&'static str]| if names.is_empty() { usual.to_vec() } else { named.clone() };
+    match job {
+        "rebuild" => {
+            ["base", "measured", "from-datasheets", "manifest"].into_iter().try_for_each(|job| run_job(data, job))
+        }
+        "base" => built_in::base(data),
+        "measured" => built_in::measured(data, &or(&measured)),
+        "from-datasheets" => built_in::from_datasheets(data, &or(&FROM_DATASHEETS)),
+        "manifest" => built_in::write_manifest(data),
+        "score" => score::score(data, &or(&measured)),
+        "default" => paper::recipe(data, &or(&PAPER), Recipe::Default, None),
+        "paper" => paper::recipe(data, &or(&PAPER), Recipe::Paper, None),
+        "alpha-0" => paper::recipe(data, &or(&PAPER), Recipe::Paper, Some(0.0)),
+        "equations" => paper::equations(data),
+        "gaps" => trials::gaps(data, &or(&PAPER)),
+        "bias" => trials::bias(data, &or(&trials::FULLY_BIASED)),
+        "datasheets" => trials::datasheets(data, &or(&measured)),
         _ => Err(USAGE.into()),
-    })
-}
-
-/// Prints a row of a Markdown table. A figure that does not apply is NaN.
-fn print_row(label: &str, figures: impl IntoIterator<Item = f64>) {
-    let cell = |figure: f64| if figure.is_nan() { " – |".to_owned() } else { format!(" {figure:.2} |") };
-    println!("| {label} |{}", figures.into_iter().map(cell).collect::<String>());
-}
-
-/// Prints a table with a row for each material, and the columns' means.
-fn print_table<const N: usize>(headings: [&str; N], rows: &[(&str, [f64; N])]) {
-    println!("\n| Material | {} |\n|---|{}", headings.join(" | "), "---|".repeat(N));
-    rows.iter().for_each(|(name, figures)| print_row(name, *figures));
-    let column = |index: usize| rows.iter().map(move |(_, figures)| figures[index]).filter(|figure| !figure.is_nan());
-    print_row("Mean", (0..N).map(|index| cahr_model::statistics::mean(column(index))));
+    }
 }

@@ -1,7 +1,7 @@
 //! The eleven conditions, line for line as in `cahr_core::conditions`.
 
 use super::graph::Value;
-use super::over_time;
+use super::operators::over_time;
 use cahr_core::conditions::{CONDITIONS, Scales};
 use std::f32::consts::FRAC_PI_2;
 

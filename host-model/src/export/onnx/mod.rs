@@ -1,83 +1,95 @@
 //! A model as one ONNX graph of standard operators, from raw B, frequency and temperature to the loss and H.
-//!
-//! Inside the graph every tensor is `[batch, channel, time]`, with a length of one where an axis does not apply.
 
+mod compact;
 mod conditions;
 mod graph;
+mod network;
+mod operators;
+mod period;
 mod wire;
 
-use crate::OwnedModel;
-use cahr_core::math::{OddRational, SATURATION, TANH, TANH_LIMIT};
-use cahr_core::network::features::{CURVATURE_SCALE, SLOPE_BOUND, SLOPE_KNEE};
-use cahr_core::network::{ENCODER, FILM, LN_LOSS_SCALE, OUTPUT, RECONSTRUCTION, RESIDUAL_HIDDEN, RESIDUAL_OUTPUT};
-use cahr_core::polarity::{LEAN_TOLERANCE, LEVEL_WEIGHT};
+use crate::store::OwnedModel;
+use cahr_core::compact::SPLIT_TRAVEL;
+use cahr_core::compact::site::WARMTH_K;
+use cahr_core::compact::table::Table;
+use cahr_core::model::{DISTANT_LEEWAY, HALF_LEEWAY_DISTANCE};
 use cahr_core::range::Interval;
-use cahr_core::signal::{SLOPE_SCALE, WINDOW};
-use cahr_core::weights::Layer;
-use cahr_core::{Info, SAMPLES, bias};
-use graph::{Attribute, Axis, Graph, Value};
-
-const CHANNEL: i64 = 1;
-const TIME: i64 = 2;
-const END: i64 = i64::MAX;
+use cahr_core::version_1::BIAS_LAYERS;
+use cahr_core::{Info, SAMPLES};
+use graph::{Axis, Graph, Value};
+use network::Signal;
+use operators::{as_channel, if_above, tanh};
 
 /// What the graph does and does not do. It is stored in the file too.
 pub const DESCRIPTION: &str = "Ferrite core loss in W/m3 and H in A/m, from one period of B in T (1024 even samples), \
-    the frequency in Hz and the temperature in degrees Celsius. The graph checks nothing: not the valid range in its \
-    metadata, units, a DC offset, minor loops or ripple. It has no error band. If it has the optional input \
-    bias_a_per_m, that changes the loss and not H; otherwise the loss is for no DC bias.";
+    the frequency in Hz, the temperature in degrees Celsius and, if the graph has that optional input, the DC bias in \
+    A/m. The graph cannot split minor loops: where they add more than 1 % to the flux travelled, the results are NaN, \
+    as they are for flat flux. It checks nothing else: not the valid range in its metadata, units or saturation. It \
+    has no bands.";
 
 /// The bytes of an ONNX file that computes the full path.
 ///
-/// The inputs are `flux_t`, `frequency_hz`, `temperature_c` and, for a model with a bias section, an optional
-/// `bias_a_per_m`. The outputs are `loss_w_per_m3` and `field_a_per_m`.
+/// The inputs are `flux_t`, `frequency_hz`, `temperature_c` and, unless it is a version 1 model without a bias section,
+/// an optional `bias_a_per_m`. The outputs are `loss_w_per_m3` and `field_a_per_m`.
 pub fn encode(model: &OwnedModel) -> Vec<u8> {
-    let (graph, info, weights) = (Graph::default(), model.info(), &model.weights());
+    let graph = Graph::default();
     let (per_row, per_sample) = ([Axis::Named("batch")], [Axis::Named("batch"), Axis::Fixed(SAMPLES)]);
     let flux_t = as_channel(graph.input("flux_t", &per_sample), SAMPLES);
     let frequency_hz = as_channel(graph.input("frequency_hz", &per_row), 1);
     let temperature_c = as_channel(graph.input("temperature_c", &per_row), 1);
+    // Adding zeros spreads a single bias over the batch.
+    let bias_a_per_m = || as_channel(graph.optional_input("bias_a_per_m", "one_or_batch"), 1) + temperature_c * 0.0;
 
-    let (b, peak_t) = signal(flux_t);
-    let polarity = polarity(b);
-    let b = b * polarity;
-    let (before, after) = (ahead(b, -4), ahead(b, 4));
-    let slope = (after - before) * SLOPE_SCALE;
-    let relative_peak = peak_t / info.scales.flux_t;
-    let features = [
-        b,
-        slope * SLOPE_BOUND / (slope.map("Abs") + SLOPE_KNEE),
-        ((after - b) - (b - before)) * CURVATURE_SCALE,
-        rational(SATURATION, b),
-        b * relative_peak,
-    ];
-    let conditions = conditions::conditions(&info.scales, [b, slope], [peak_t, frequency_hz, temperature_c]);
-    let conditions = Value::join(CHANNEL, &conditions);
+    let signal = network::signal(flux_t);
+    let whole = period::whole(flux_t, signal);
+    let (ln_loss, field_a_per_m) = match model.compact() {
+        Some(compact) => held(model, compact.table(), signal, &whole, [frequency_hz, temperature_c, bias_a_per_m()]),
+        None => of_version_1(model, signal, [frequency_hz, temperature_c], bias_a_per_m),
+    };
+    let is_whole = whole.minor_travel * -1.0 + SPLIT_TRAVEL.min;
+    let loss_w_per_m3 = if_above(is_whole, 0.0, ln_loss.map("Exp"), graph.scalar(f32::NAN));
+    let field_a_per_m = period::enclose(flux_t, signal.middle_t, field_a_per_m, loss_w_per_m3 / frequency_hz);
+    graph.output("loss_w_per_m3", &per_row, loss_w_per_m3);
+    graph.output("field_a_per_m", &per_sample, field_a_per_m);
+    graph.into_model(DESCRIPTION, metadata(model.info()))
+}
 
-    let encoded = tanh(layer(ENCODER, weights, 4, Value::join(CHANNEL, &features)));
-    let film = tanh(layer(FILM, weights, 1, conditions));
-    let half = FILM.outputs as i64 / 2;
-    let (gamma, beta) = (film.slice(CHANNEL, 0, half), film.slice(CHANNEL, half, END));
-    let modulated = [encoded.slice(CHANNEL, 0, 1), encoded.slice(CHANNEL, 1, END) * (gamma * info.alpha + 1.0) + beta];
-    let h = layer(OUTPUT, weights, 16, tanh(layer(RECONSTRUCTION, weights, 8, Value::join(CHANNEL, &modulated))));
-    let field_scale_a_per_m = relative_peak * info.scales.field_a_per_m;
+/// ln P and H of the network, run at the nearest fitted site and held near the compact model.
+fn held<'g>(
+    model: &OwnedModel,
+    table: &Table,
+    signal: Signal<'g>,
+    whole: &period::Whole<'g>,
+    point: [Value<'g>; 3],
+) -> (Value<'g>, Value<'g>) {
+    let ([frequency_hz, temperature_c, _], scored) = (point, compact::score(table, whole, point));
+    let [pace, size, warmth] = scored.to_fitted;
+    let (larger, fitted_c) = (size.map("Exp"), temperature_c + warmth * WARMTH_K);
+    let scaled = Signal { peak_t: signal.peak_t * larger, ..signal };
+    let output = network::forward(model.info(), &model.weights(), scaled, [frequency_hz * pace.map("Exp"), fitted_c]);
+    let nearness = (scored.distance / HALF_LEEWAY_DISTANCE + 1.0).map("Reciprocal");
+    let leeway = (nearness * (1.0 - DISTANT_LEEWAY) + DISTANT_LEEWAY) * table.law.leeway.get();
+    let permeability = |at_c| compact::at_temperature(&table.limits.permeability, None, at_c);
+    (
+        scored.ln_fitted + scored.ln_additions + leeway * tanh((output.ln_loss - scored.ln_fitted) / leeway),
+        output.field_a_per_m * (permeability(fitted_c) / permeability(temperature_c) / larger),
+    )
+}
 
-    // The mean of the eight phases' loops, each by the trapezoid rule.
-    let area = over_time("ReduceMean", h * (ahead(b, 8) - ahead(b, -8))) * (SAMPLES as f32 / 16.0);
-    let loop_loss = frequency_hz * field_scale_a_per_m * peak_t * area;
-    let standardised = (loop_loss / info.scales.loss_w_per_m3).map("Log") * LN_LOSS_SCALE;
-    let mut ln_factor = perceptron(&[RESIDUAL_HIDDEN, RESIDUAL_OUTPUT], weights, conditions, standardised);
-    if let Some((section, weights)) = info.bias.zip(model.bias_weights()) {
-        // Adding zeros spreads a single bias over the batch.
-        let zeros = temperature_c * 0.0;
-        let share =
-            as_channel(graph.optional_input("bias_a_per_m", "one_or_batch"), 1).map("Abs") / section.max_a_per_m;
-        let g = |input| perceptron(&bias::LAYERS, &weights, conditions, input);
-        ln_factor = ln_factor + (g(share * share * 8.0 / (share * 3.0 + 1.0) + zeros) - g(zeros));
-    }
-    graph.output("loss_w_per_m3", &per_row, loop_loss * ln_factor.map("Exp"));
-    graph.output("field_a_per_m", &per_sample, (h + b) * (field_scale_a_per_m * polarity));
-    graph.into_model(DESCRIPTION, metadata(info))
+/// ln P and H of the network alone, with its bias section if it has one.
+fn of_version_1<'g>(
+    model: &OwnedModel,
+    signal: Signal<'g>,
+    point: [Value<'g>; 2],
+    bias_a_per_m: impl Fn() -> Value<'g>,
+) -> (Value<'g>, Value<'g>) {
+    let output = network::forward(model.info(), &model.weights(), signal, point);
+    let Some((range, weights)) = model.info().bias.zip(model.bias_weights()) else {
+        return (output.ln_loss, output.field_a_per_m);
+    };
+    let share = bias_a_per_m().map("Abs") / range.max_a_per_m;
+    let g = |input| network::conditioned(&BIAS_LAYERS, &weights, output.conditions, input);
+    (output.ln_loss + (g(share * share * 8.0 / (share * 3.0 + 1.0)) - g(share * 0.0)), output.field_a_per_m)
 }
 
 fn metadata(info: &Info) -> impl Iterator<Item = (&'static str, String)> {
@@ -91,75 +103,4 @@ fn metadata(info: &Info) -> impl Iterator<Item = (&'static str, String)> {
     ];
     let spans = spans.map(|(name, span)| (name, format!("{} {}", span.min, span.max)));
     [("material", info.name.to_string())].into_iter().chain(spans)
-}
-
-/// The flux smoothed and scaled to ±1, and its peak after smoothing.
-fn signal(flux_t: Value) -> (Value, Value) {
-    let window: Vec<f32> = WINDOW[1..].iter().rev().chain(&WINDOW).copied().collect();
-    let padded = wrapped(flux_t, WINDOW.len() - 1);
-    let smooth = flux_t.graph.apply("Conv", &[padded, flux_t.graph.floats(&[1, 1, window.len()], window)], &[]);
-    let low = over_time("ReduceMin", smooth);
-    let peak_t = (over_time("ReduceMax", smooth) - low) * 0.5;
-    ((smooth - (low + peak_t)) / peak_t, peak_t)
-}
-
-/// −1 if the signal leans backward, or else 1.
-fn polarity(b: Value) -> Value {
-    let change = ahead(b, 4) - ahead(b, -4);
-    let (rise, fall) = (over_time("ReduceMax", change), over_time("ReduceMin", change).map("Neg"));
-    let lean = (rise - fall) / (rise + fall) + over_time("ReduceMean", b) * LEVEL_WEIGHT;
-    // The sign of zero is zero, so it takes a second one.
-    ((lean + LEAN_TOLERANCE).map("Sign") + 0.5).map("Sign")
-}
-
-/// A circular convolution. A linear layer is one with a single tap.
-fn layer<'g>(layer: Layer, weights: &[f32], dilation: usize, inputs: Value<'g>) -> Value<'g> {
-    let graph = inputs.graph;
-    let kernel = (0..layer.outputs).flat_map(|output| {
-        (0..layer.inputs)
-            .flat_map(move |input| (0..layer.taps).map(move |tap| weights[layer.weight(tap, input, output)]))
-    });
-    let kernel = graph.floats(&[layer.outputs, layer.inputs, layer.taps], kernel);
-    let biases = graph.floats(&[layer.outputs], (0..layer.outputs).map(|output| weights[layer.bias(output)]));
-    let padded = if layer.taps > 1 { wrapped(inputs, layer.taps / 2 * dilation) } else { inputs };
-    let attributes = [("dilations", dilation), ("kernel_shape", layer.taps)];
-    graph.apply(
-        "Conv",
-        &[padded, kernel, biases],
-        &attributes.map(|(name, value)| Attribute::ListOfOne(name, value as i64)),
-    )
-}
-
-/// Linear layers with tanh between them, on the conditions and one more input.
-fn perceptron<'g>(layers: &[Layer], weights: &[f32], conditions: Value<'g>, extra: Value<'g>) -> Value<'g> {
-    let first = layer(layers[0], weights, 1, Value::join(CHANNEL, &[conditions, extra]));
-    layers[1..].iter().fold(first, |values, &next| layer(next, weights, 1, tanh(values)))
-}
-
-/// The model is defined with core's tanh. The true one differs by up to 6e-5 in every channel.
-fn tanh(x: Value) -> Value {
-    rational(TANH, x.graph.apply("Clip", &[x, x.graph.scalar(-TANH_LIMIT), x.graph.scalar(TANH_LIMIT)], &[]))
-}
-
-fn rational(OddRational { numerator: [p0, p1], denominator: [q0, q1, q2] }: OddRational, x: Value) -> Value {
-    let z = x * x;
-    x * ((z + p1) * z + p0) / ((z * q2 + q1) * z + q0)
-}
-
-fn as_channel<'g>(input: Value<'g>, samples: usize) -> Value<'g> {
-    input.graph.apply("Reshape", &[input, input.graph.integers(&[-1, 1, samples as i64])], &[])
-}
-
-fn over_time<'g>(reduction: &str, x: Value<'g>) -> Value<'g> {
-    x.graph.apply(reduction, &[x], &[Attribute::ListOfOne("axes", TIME)])
-}
-
-/// The value `steps` samples later in the period.
-fn ahead(x: Value, steps: i64) -> Value {
-    Value::join(TIME, &[x.slice(TIME, steps, END), x.slice(TIME, 0, steps)])
-}
-
-/// The period with `reach` samples of its neighbours on either side.
-fn wrapped(x: Value, reach: usize) -> Value {
-    Value::join(TIME, &[x.slice(TIME, -(reach as i64), END), x, x.slice(TIME, 0, reach as i64)])
 }

@@ -1,0 +1,129 @@
+//! How far a loop lies from what was measured, as a half-width of the fit band in ln P.
+//!
+//! Independent doubts add as squares. The rates were chosen by training without part of the data and scoring on that
+//! part, so that about nineteen rows in twenty are covered; `docs/accuracy.md` has the trials.
+
+use super::site::Site;
+use super::table::{Coverage, Doubt, KNOWN_SHAPES};
+use crate::evidence::{Reason, Reasons};
+use crate::lanes::Lanes;
+use crate::loops::Form;
+use crate::math::exp;
+use crate::perceptron::read;
+
+/// The half-width for each unit of a site's coordinate beyond the measurements.
+pub const BEYOND_RATE: f32 = 0.26;
+
+/// The same for the slew, where frequency and peak are both inside theirs.
+pub const SLEW_RATE: f32 = 0.16;
+
+/// In a gap, the half-width is this times the product of the distances to its two ends, to the power 1.5.
+pub const GAP_RATE: f32 = 0.14;
+
+/// The half-width for a shape that is like none of the known ones.
+pub const STRANGE_SHAPE_WIDTH: f32 = 0.4;
+
+/// A gap or a shape makes an answer estimated once it adds this half-width, about that of a well-measured material.
+pub const NOTICEABLE: f32 = 0.035;
+
+/// How much each of [`shape_coordinates`] counts, in rough proportion to how much it moves the loss.
+pub const SHAPE_WEIGHTS: [f32; 5] = [0.6, 0.7, 0.5, 1.2, 0.4];
+
+/// The half-width where data are dense is at most one: ln of that.
+const LARGEST_LN_SCATTER: f32 = 0.0;
+
+/// A form as a point in the space where shapes are compared. Shapes one unit apart say little of each other.
+#[inline(always)]
+pub fn shape_coordinates(form: &Form) -> [f32; 5] {
+    let [first, dwell, asymmetry, unevenness, offset] = SHAPE_WEIGHTS;
+    [
+        first * form.first,
+        dwell * form.dwell,
+        asymmetry * form.asymmetry,
+        unevenness * form.unevenness(),
+        offset * form.offset,
+    ]
+}
+
+/// How alike two shapes are, from the square of their distance.
+#[inline(always)]
+pub fn likeness(square: f32) -> f32 {
+    1.0 / (1.0 + square)
+}
+
+/// What the scatter depends on: the correction's inputs, then their magnitudes.
+#[inline(always)]
+pub fn scatter_inputs(inputs: &[f32; 9]) -> [f32; 18] {
+    let mut both = [0.0; 18];
+    for (index, input) in inputs.iter().enumerate() {
+        (both[index], both[9 + index]) = (*input, input.abs());
+    }
+    both
+}
+
+impl Coverage {
+    /// The square of the half-width at `value`, and whether that makes an answer estimated.
+    #[inline(always)]
+    fn variance(&self, value: f32) -> (f32, bool) {
+        let (beyond, mut in_gap) = (BEYOND_RATE * self.span.excess(value), 0.0);
+        for gap in &self.gaps {
+            let (after, before) = (value - gap.get().min, gap.get().max - value);
+            if after > 0.0 && before > 0.0 {
+                let (product, one_sided) = (after * before, BEYOND_RATE * after.lesser(before));
+                in_gap = (GAP_RATE * GAP_RATE * product * product * product).lesser(one_sided * one_sided);
+            }
+        }
+        (beyond * beyond + in_gap, beyond > 0.0 || in_gap > NOTICEABLE * NOTICEABLE)
+    }
+}
+
+impl Doubt {
+    /// The half-width where data are dense.
+    #[inline(always)]
+    pub fn scatter(&self, inputs: &[f32; 9]) -> f32 {
+        exp(self.scatter.apply(&scatter_inputs(inputs))[0].lesser(LARGEST_LN_SCATTER))
+    }
+
+    /// From zero for a known shape to one for a shape like none of them. It is the variance that is left of a Gaussian
+    /// process over shapes, so it is small between known shapes and grows quickly away from them.
+    #[inline(always)]
+    pub fn unfamiliarity(&self, form: &Form) -> f32 {
+        let mut squares = [0.0; KNOWN_SHAPES];
+        for (known, own) in self.shapes.iter().zip(shape_coordinates(form)) {
+            for (square, known) in squares.iter_mut().zip(&read(known)) {
+                *square += (known - own) * (known - own);
+            }
+        }
+        for square in &mut squares {
+            *square = likeness(*square);
+        }
+        let mut parts = self.whitening.apply(&squares);
+        for part in &mut parts {
+            *part *= *part;
+        }
+        for half in [8, 4, 2, 1] {
+            for index in 0..half {
+                parts[index] += parts[index + half];
+            }
+        }
+        1.0 - parts[0]
+    }
+
+    /// The square of the half-width that distance from the measurements adds, and what is not measured.
+    #[inline(always)]
+    pub fn distance(&self, site: Site, form: &Form) -> (f32, Reasons) {
+        let [pace, size, warmth] = &self.coverage;
+        let (pace, size, warmth) = (pace.variance(site.pace), size.variance(site.size), warmth.variance(site.warmth));
+        let slew = SLEW_RATE * self.slew.excess(site.pace + site.size + form.first);
+        let shape =
+            STRANGE_SHAPE_WIDTH * STRANGE_SHAPE_WIDTH * (self.unfamiliarity(form) - self.familiar.get()).greater(0.0);
+        let reasons = Reasons::when(self.from_datasheet.get() != 0.0, Reason::Material)
+            | Reasons::when(pace.1, Reason::Frequency)
+            | Reasons::when(size.1, Reason::PeakFlux)
+            | Reasons::when(warmth.1, Reason::Temperature)
+            | Reasons::when(slew > 0.0 && !pace.1 && !size.1, Reason::Slew)
+            | Reasons::when(shape > NOTICEABLE * NOTICEABLE, Reason::Shape);
+        // A frequency or a peak beyond the measurements takes the slew with it, which must not count twice.
+        ((pace.0 + size.0).greater(slew * slew) + warmth.0 + shape, reasons)
+    }
+}

@@ -1,0 +1,121 @@
+//! The first step of a prediction: from a waveform to the network's signal and the compact model's period.
+
+use crate::error::Error;
+use crate::lanes::expected;
+use crate::network::fir::Scratch;
+use crate::noise::{self, Denoise, Denoised, SLOPE_SAMPLES};
+use crate::period::Period;
+use crate::point::{Path, SAMPLES};
+use crate::polarity::LEAN_TOLERANCE;
+use crate::rows::{COLUMNS, PaddedRow};
+use crate::signal::{DELAY, Summarise, Summary, transpose};
+use crate::waveform::{Line, Waveform};
+use crate::workspace::Workspace;
+
+/// A waveform, ready for a model.
+#[derive(Clone, Copy, Debug)]
+pub struct Loaded {
+    /// What the compact model reads.
+    pub period: Period,
+    /// What the network reads, unless the flux is flat, or the compact path had no need to sample it.
+    pub summary: Option<Summary>,
+    /// Whether the period was worked out from samples, which [`Workspace::sampled_lines`] then gives.
+    pub is_sampled: bool,
+}
+
+/// Where the flux without noise is kept until the network runs.
+fn denoised(scratch: &mut Scratch) -> Result<&mut [PaddedRow; 32], Error> {
+    expected(scratch.spare().as_chunks_mut().0.first_chunk_mut()).ok_or(Error::Internal)
+}
+
+impl Workspace {
+    /// Checks a waveform and leaves its signal in the workspace, for the network alone.
+    #[doc(hidden)]
+    pub fn load(&mut self, waveform: &(impl Waveform + ?Sized), path: Path) -> Result<Summary, Error> {
+        waveform.render(self.flux_t()?)?;
+        let summary = self.summarise(path, false)?;
+        Ok(self.turned_forward(summary, waveform.peak_t()))
+    }
+
+    /// Checks a waveform, and works out all that `path` needs of it.
+    #[doc(hidden)]
+    #[inline]
+    pub fn load_period(&mut self, waveform: &(impl Waveform + ?Sized), path: Path) -> Result<Loaded, Error> {
+        let closed_form = Period::in_closed_form(waveform)?;
+        if let (Ok(period), Path::Compact) = (closed_form, path) {
+            return Ok(Loaded { period, summary: None, is_sampled: false });
+        }
+        waveform.render(self.flux_t()?)?;
+        self.finish_loading(closed_form, waveform.peak_t(), path)
+    }
+
+    fn finish_loading(
+        &mut self,
+        closed_form: Result<Period, &[f32]>,
+        peak_t: Option<f32>,
+        path: Path,
+    ) -> Result<Loaded, Error> {
+        let rendered = self.flux_t()?;
+        let start_t = rendered[0];
+        // Interpolation hides noise, so a short period is searched at its own rate.
+        let threshold_t = closed_form
+            .err()
+            .map(|own| noise::threshold_t(if (1..SAMPLES).contains(&own.len()) { own } else { rendered }));
+        let summary = match self.summarise(path, closed_form.is_err()) {
+            Err(Error::Flat) => {
+                return Ok(Loaded {
+                    period: closed_form.unwrap_or(Period::still(start_t)),
+                    summary: None,
+                    is_sampled: false,
+                });
+            }
+            summary => summary?,
+        };
+        let period = match closed_form {
+            Ok(period) => period,
+            Err(_) => self.sampled_period(&summary, threshold_t.unwrap_or_default())?,
+        };
+        let summary = if path == Path::Compact { summary } else { self.turned_forward(summary, peak_t) };
+        Ok(Loaded { period, summary: Some(summary), is_sampled: closed_form.is_err() })
+    }
+
+    /// Where a waveform is rendered.
+    pub(crate) fn flux_t(&mut self) -> Result<&mut [f32; SAMPLES], Error> {
+        expected(self.channels.as_flattened_mut().as_flattened_mut()[DELAY..].first_chunk_mut()).ok_or(Error::Internal)
+    }
+
+    fn summarise(&mut self, path: Path, keep_raw: bool) -> Result<Summary, Error> {
+        transpose(&mut self.channels, &mut self.signal);
+        let raw = keep_raw.then_some(denoised(&mut self.fir)?);
+        self.backend.run(Summarise { signal: &mut self.signal, spare: &mut self.channels, raw, path })
+    }
+
+    fn turned_forward(&mut self, summary: Summary, known_peak_t: Option<f32>) -> Summary {
+        let mut summary = Summary { peak_t: known_peak_t.unwrap_or(summary.peak_t), ..summary };
+        if self.lean(&summary) < -LEAN_TOLERANCE {
+            self.invert(&mut summary);
+        }
+        summary
+    }
+
+    fn sampled_period(&mut self, summary: &Summary, threshold_t: f32) -> Result<Period, Error> {
+        let denoise = Denoise { raw: denoised(&mut self.fir)?, signal: &self.signal, summary, threshold_t };
+        let Denoised { stretch, span, travel } = self.backend.run(denoise);
+        let period = Period::new(&stretch, span, travel, summary.middle_t, summary.smooth_peak_t);
+        Ok(Period { noise: 1.0 - period.whole.peak_t / summary.peak_t, ..period })
+    }
+
+    /// The straight lines through every fourth sample of the flux without noise, after [`Workspace::load_period`].
+    #[doc(hidden)]
+    pub fn sampled_lines(&mut self, summary: &Summary) -> Result<impl Fn(&mut dyn FnMut(Line)) + use<'_>, Error> {
+        const POINTS: usize = SAMPLES / SLOPE_SAMPLES;
+        const PER_COLUMN: usize = POINTS / COLUMNS;
+        let (rows, unit_t) = (&*denoised(&mut self.fir)?, summary.smooth_peak_t);
+        let at = |point: usize| rows[SLOPE_SAMPLES * (point % PER_COLUMN)][point / PER_COLUMN % COLUMNS];
+        Ok(move |line: &mut dyn FnMut(Line)| {
+            for point in 0..POINTS {
+                line(Line { duration: 1.0 / POINTS as f32, change_t: (at(point + 1) - at(point)) * unit_t });
+            }
+        })
+    }
+}

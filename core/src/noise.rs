@@ -1,0 +1,121 @@
+//! The integrals of a sampled period, with its noise taken out and its real edges left in.
+//!
+//! Noise would read as steep slopes, and smoothing alone would blunt short pulses and ringing. So the flux is the
+//! smoothed signal, plus whatever of the difference stands well above the noise.
+
+use crate::interval::Interval;
+use crate::lanes::{Block, Kernel, Lanes};
+use crate::loops::Stretch;
+use crate::rows::{COLUMNS, PaddedRow, ahead, columns, every, total, wrap};
+use crate::signal::{Summary, means, span_and_sum};
+
+/// With fewer samples than this, noise cannot be told from corners, and none is looked for.
+const LEAST_SAMPLES: usize = 64;
+
+/// Noise is looked for in three runs of [`COLUMNS`] samples, which start at these sevenths of the period. No usual
+/// waveform has corners so spaced, so the least of three fourth differences is noise.
+pub const PROBE_SEVENTHS: [usize; 3] = [0, 1, 3];
+
+/// The threshold over the mean of those least differences. That mean is 2.8 standard deviations of white noise, so the
+/// threshold is 4.5 of them.
+pub const THRESHOLD_PER_DIFFERENCE: f32 = 1.6;
+
+/// The least threshold, as a share of the peak. It keeps the shrinkage finite for a waveform without noise.
+pub const LEAST_THRESHOLD: f32 = 1e-6;
+
+/// Slopes are differences across this many samples.
+pub const SLOPE_SAMPLES: usize = 4;
+
+/// The size of a detail that stands out from the noise in evenly spaced samples.
+#[inline(never)]
+pub(crate) fn threshold_t(samples: &[f32]) -> f32 {
+    if samples.len() < LEAST_SAMPLES {
+        return 0.0;
+    }
+    let mut least = [f32::MAX; COLUMNS];
+    for sevenths in PROBE_SEVENTHS {
+        let run = samples.get(sevenths * (samples.len() / 7)..).and_then(<[f32]>::first_chunk::<{ COLUMNS + 4 }>);
+        for (least, [a, b, c, d, e]) in least.iter_mut().zip(run.map_or(&[][..], |run| run).array_windows()) {
+            *least = ((a + e) - (b + d) * 4.0 + c * 6.0).abs().lesser(*least);
+        }
+    }
+    total(&least) * (THRESHOLD_PER_DIFFERENCE / COLUMNS as f32)
+}
+
+/// Turns `raw` into the flux without noise, in the signal's units, and integrates it.
+pub(crate) struct Denoise<'a> {
+    pub raw: &'a mut [PaddedRow; 32],
+    pub signal: &'a [PaddedRow; 32],
+    pub summary: &'a Summary,
+    pub threshold_t: f32,
+}
+
+/// What [`Denoise`] finds, in the signal's units.
+pub(crate) struct Denoised {
+    pub stretch: Stretch,
+    pub span: Interval,
+    /// ∫ |db|.
+    pub travel: f32,
+}
+
+impl Kernel for Denoise<'_> {
+    type Output = Denoised;
+
+    #[inline(always)]
+    fn run<L: Lanes, const BLOCK: usize>(self, zero: L) -> Denoised {
+        let Self { raw, signal, summary, threshold_t } = self;
+        let (step, scale) = (summary.path.signal_step(), 1.0 / summary.smooth_peak_t);
+        // The fast path's samples can miss the tips, by as much as they miss those of the raw flux.
+        let seen_peak_t =
+            if step > 1 { span_and_sum(Block([zero; 2]), raw, step).0.width() * 0.5 } else { summary.peak_t };
+        let missed = (summary.peak_t - seen_peak_t) * scale;
+        let per_threshold = 1.0 / (threshold_t * scale).greater(LEAST_THRESHOLD);
+        for row in every(step) {
+            for column in columns(L::WIDTH) {
+                let smooth = zero.load(&signal[row], column);
+                let detail = (zero.load(&raw[row], column) + -summary.middle_t) * scale - smooth;
+                let size = (detail * per_threshold) * (detail * per_threshold);
+                (smooth + detail * (size * size / (size * size + 1.0))).store(&mut raw[row], column);
+            }
+            wrap::<1>(&mut raw[row]);
+        }
+        let (span, sum) = span_and_sum(Block([zero; 2]), raw, step);
+        let mean = sum * (step as f32 / crate::point::SAMPLES as f32);
+        let [travel, root, first, second, signed, scatter] = integrals(Block([zero; 2]), raw, mean, step);
+        Denoised {
+            stretch: Stretch { time: 1.0, mean_t: mean, scatter, slopes: [root, first, second, signed] },
+            span: Interval::new(span.min - missed, span.max + missed),
+            travel,
+        }
+    }
+}
+
+#[cfg_attr(target_pointer_width = "64", inline(always))]
+#[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+fn integrals<L: Lanes>(zero: L, flux: &[PaddedRow; 32], mean: f32, step: usize) -> [f32; 6] {
+    const PER_PERIOD: f32 = (crate::point::SAMPLES / SLOPE_SAMPLES) as f32;
+    let mut partial = [[0.0; COLUMNS]; 6];
+    for column in columns(L::WIDTH) {
+        let mut sums = [zero; 6];
+        for row in every(step) {
+            let b = ahead(zero, flux, row, column);
+            let slope = (ahead(zero, flux, row + SLOPE_SAMPLES, column) - b) * PER_PERIOD;
+            let (steepness, square, away) = (slope.abs(), slope * slope, b + -mean);
+            let terms = [
+                steepness,
+                steepness * steepness.square_root(),
+                square,
+                square * steepness,
+                slope * steepness,
+                away * away,
+            ];
+            for (sum, term) in sums.iter_mut().zip(terms) {
+                *sum = *sum + term;
+            }
+        }
+        for (sum, partial) in sums.iter().zip(&mut partial) {
+            sum.store(partial, column);
+        }
+    }
+    means(&partial, step)
+}

@@ -1,0 +1,173 @@
+//! The compact model's score of one loop, line for line as in `cahr_core::compact`.
+
+use super::graph::Value;
+use super::operators::{
+    CHANNEL, dense, excess, if_above, limit, linear, locate, look_up, nearest, over_channels, perceptron, tanh,
+};
+use super::period::Whole;
+use cahr_core::Magnetisation;
+use cahr_core::compact::doubt::{BEYOND_RATE, GAP_RATE, SHAPE_WEIGHTS, SLEW_RATE, STRANGE_SHAPE_WIDTH};
+use cahr_core::compact::law::{CORRECTION_LIMIT, INPUT_LIMIT, POWERS, SINE_SHARPNESS, TREND_GRID};
+use cahr_core::compact::site::{ORIGIN, WARMTH_K};
+use cahr_core::compact::table::{
+    COLDEST_C, Coverage, Doubt, KNOWN_SHAPES, Law, STEP_K, Span, TEMPERATURES, TREND_POINTS, Table,
+};
+use cahr_core::compact::{OFFSET_SHARES, bias, calibration};
+use cahr_core::perceptron::{Number, read};
+use cahr_core::range::Interval;
+
+/// Pace, size and warmth.
+type Site<'g> = [Value<'g>; 3];
+
+/// What core's `Scored` holds.
+pub(super) struct Scored<'g> {
+    /// ln P at the nearest fitted site.
+    pub ln_fitted: Value<'g>,
+    pub ln_additions: Value<'g>,
+    pub to_fitted: Site<'g>,
+    pub distance: Value<'g>,
+}
+
+fn within<'g>(site: Site<'g>, spans: &[Span; 3]) -> Site<'g> {
+    std::array::from_fn(|axis| nearest(spans[axis].get(), site[axis]))
+}
+
+/// The value at a temperature of the table that starts `first` numbers into `tables`.
+pub(super) fn at_temperature<'g>(tables: &[Number], first: Option<Value<'g>>, temperature_c: Value<'g>) -> Value<'g> {
+    let (index, share) = locate((temperature_c - COLDEST_C) / STEP_K, TEMPERATURES);
+    let index = first.map_or(index, |first| first + index);
+    let cooler = look_up(tables, index);
+    cooler + (look_up(tables, index + 1.0) - cooler) * share
+}
+
+fn ln_fitted<'g>(law: &Law, [pace, size, warmth]: Site<'g>, form: &Whole<'g>) -> Value<'g> {
+    let coefficients =
+        dense(&law.sum, Value::join(CHANNEL, &[size, warmth, size * size, size * warmth, warmth * warmth]));
+    let logs = Value::join(CHANNEL, &[pace, form.root, form.first, form.second, form.dwell]);
+    let terms = (coefficients + linear(&[POWERS.as_flattened(), &[0.0; 8]].concat(), 8, logs)).map("Exp");
+    let inputs = [
+        pace * 1.5,
+        size,
+        size.map("Exp") - 1.3,
+        warmth,
+        limit(form.first * 2.0 - 1.0, INPUT_LIMIT),
+        limit((form.first - form.root * 2.0) * 8.0 - 0.5, INPUT_LIMIT),
+        limit(form.dwell * 3.0 - 1.0, INPUT_LIMIT),
+        form.asymmetry * 3.0 - 0.7,
+        limit((form.second - form.first - form.root * 2.0) * 3.0 - 0.5, INPUT_LIMIT),
+    ];
+    pace + size * 2.0 + over_channels(terms).map("Log") + tanh(perceptron(&law.correction, &inputs)) * CORRECTION_LIMIT
+}
+
+fn ln_trend<'g>(law: &Law, [pace, size, warmth]: Site<'g>, form: &Whole<'g>) -> Value<'g> {
+    let [[first_pace, pace_step], [first_size, size_step]] = TREND_GRID;
+    let (slower, along_pace) = locate((pace + form.first - (SINE_SHARPNESS + first_pace)) / pace_step, TREND_POINTS[0]);
+    let (smaller, along_size) = locate((size - first_size) / size_step, TREND_POINTS[1]);
+    let [corner, faster, larger, both] = [(0.0, 0.0), (1.0, 0.0), (0.0, 1.0), (1.0, 1.0)].map(|(pace, size)| {
+        let first = ((slower + pace) * TREND_POINTS[1] as f32 + smaller + size) * TEMPERATURES as f32;
+        at_temperature(law.trend.as_flattened().as_flattened(), Some(first), warmth * WARMTH_K + ORIGIN[2])
+    });
+    let [inner_pace, inner_size] = [along_pace, along_size].map(|along| nearest(Interval::new(0.0, 1.0), along));
+    let twisted = along_pace * inner_size + inner_pace * (along_size - inner_size);
+    corner
+        + (faster - corner) * along_pace
+        + (larger - corner) * along_size
+        + (both - faster - larger + corner) * twisted
+}
+
+fn variance<'g>(coverage: &Coverage, value: Value<'g>) -> Value<'g> {
+    let (graph, beyond) = (value.graph, excess(coverage.span.get(), value) * BEYOND_RATE);
+    coverage.gaps.iter().fold(beyond * beyond, |sum, gap| {
+        let [after, before] = [value - gap.get().min, value * -1.0 + gap.get().max].map(|side| side.with("Max", 0.0));
+        let (product, one_sided) = (after * before, graph.apply("Min", &[after, before], &[]) * BEYOND_RATE);
+        sum + graph.apply("Min", &[product * product * product * (GAP_RATE * GAP_RATE), one_sided * one_sided], &[])
+    })
+}
+
+fn distance<'g>(doubt: &Doubt, site: Site<'g>, form: &Whole<'g>) -> Value<'g> {
+    let graph = form.first.graph;
+    let coordinates = [form.first, form.dwell, form.asymmetry, form.first - form.root * 2.0, form.offset];
+    let squares = (0..coordinates.len()).fold(graph.scalar(1.0), |sum, axis| {
+        let gap =
+            graph.floats(&[1, KNOWN_SHAPES, 1], read(&doubt.shapes[axis])) - coordinates[axis] * SHAPE_WEIGHTS[axis];
+        sum + gap * gap
+    });
+    let parts = dense(&doubt.whitening, squares.map("Reciprocal"));
+    let shape = (over_channels(parts * parts) * -1.0 + (1.0 - doubt.familiar.get())).with("Max", 0.0);
+    let [pace, size, warmth] = std::array::from_fn(|axis| variance(&doubt.coverage[axis], site[axis]));
+    let slew = excess(doubt.slew.get(), site[0] + site[1] + form.first) * SLEW_RATE;
+    graph.apply("Max", &[pace + size, slew * slew], &[]) + warmth + shape * (STRANGE_SHAPE_WIDTH * STRANGE_SHAPE_WIDTH)
+}
+
+/// The DC flux density as a share of saturation: that of the bias, or else of the waveform's own mean.
+fn dc_share<'g>(
+    table: &Table,
+    whole: &Whole<'g>,
+    [temperature_c, bias_a_per_m, saturation_t]: [Value<'g>; 3],
+) -> Value<'g> {
+    let permeability = at_temperature(&table.limits.permeability, None, temperature_c);
+    let drive = bias_a_per_m.map("Abs") * permeability * Magnetisation::MU_0 / saturation_t;
+    let mean_t = whole.mean_t.map("Abs");
+    let counted = (nearest(OFFSET_SHARES, mean_t / whole.peak_t) - OFFSET_SHARES.min) / OFFSET_SHARES.width();
+    if_above(drive, 0.0, drive / (drive * drive + 1.0).map("Sqrt"), mean_t * counted / saturation_t)
+}
+
+fn ln_calibration<'g>(table: &Table, site: Site<'g>, form: &Whole<'g>, strength: Value<'g>) -> Value<'g> {
+    let [pace, size, warmth] = site.map(|coordinate| limit(coordinate, calibration::REACH));
+    let (first, dwell) = (form.first.with("Min", calibration::REACH) - 0.5, form.dwell - 0.3);
+    let terms = [
+        pace,
+        size,
+        warmth,
+        first,
+        dwell,
+        strength,
+        pace * pace,
+        pace * size,
+        size * size,
+        warmth * warmth,
+        pace * first,
+    ];
+    let mut weights = read(&table.calibration.coefficients);
+    weights.rotate_left(1);
+    linear(&weights, 1, Value::join(CHANNEL, &terms))
+}
+
+pub(super) fn score<'g>(
+    table: &Table,
+    whole: &Whole<'g>,
+    [frequency_hz, temperature_c, bias_a_per_m]: [Value<'g>; 3],
+) -> Scored<'g> {
+    let (graph, law) = (frequency_hz.graph, &table.law);
+    let site = [
+        (frequency_hz / whole.time / ORIGIN[0]).map("Log"),
+        (whole.peak_t / ORIGIN[1]).map("Log"),
+        (temperature_c - ORIGIN[2]) / WARMTH_K,
+    ];
+    let slowed = graph.apply("Min", &[site[0], whole.first * -1.0 + law.fastest.get()], &[]);
+    let fitted = within([slowed, site[1], site[2]], &law.fitted);
+
+    let saturation_t = at_temperature(&table.limits.saturation_t, None, temperature_c);
+    let share = dc_share(table, whole, [temperature_c, bias_a_per_m, saturation_t]);
+    let (strength, [pace, size, warmth]) =
+        (share * share * 3.0 / (share + bias::KNEE), within(site, &table.bias.fitted));
+    let inputs = [
+        pace * 1.5,
+        size,
+        (size.map("Exp") * ORIGIN[1] / saturation_t).with("Min", 0.75) * 4.0 - 1.0,
+        warmth,
+        limit(whole.first * 2.0 - 1.0, 0.7 * INPUT_LIMIT),
+        (whole.dwell * 3.0 - 1.0).with("Max", -1.0),
+        whole.asymmetry.with("Min", 0.7) * 3.0 - 0.7,
+        share.with("Min", bias::LARGEST_FITTED_SHARE) * 6.0 - 2.0,
+    ];
+    let ln_bias = strength * perceptron(&table.bias.factor, &inputs);
+    Scored {
+        ln_fitted: ln_fitted(law, fitted, whole) + whole.time.map("Log"),
+        ln_additions: (ln_trend(law, site, whole) - ln_trend(law, fitted, whole))
+            + ln_bias
+            + ln_calibration(table, site, whole, strength),
+        to_fitted: std::array::from_fn(|axis| fitted[axis] - site[axis]),
+        distance: distance(&table.doubt, site, whole),
+    }
+}
