@@ -92,7 +92,7 @@ impl FromPyObject<'_, '_> for Policy {
             _ => return Err(invalid(format!("out_of_range is {choice:?}, not \"raise\", \"nan\" or \"extrapolate\""))),
         };
         Ok(Self {
-            options: Options { path: if fast { Path::Fast } else { Path::Full }, extrapolate },
+            options: Options { path: if fast { Path::Fast } else { Path::Full }, extrapolate, measured_only: false },
             refuses_with_nan,
         })
     }
