@@ -6,7 +6,7 @@ mod failure;
 mod output;
 
 use clap::{CommandFactory, Parser};
-use commands::{bench, cores, evaluate, export, materials, measure, predict, rank, sweep, train};
+use commands::{bench, cores, elements, evaluate, export, materials, measure, predict, rank, sweep, train};
 use failure::{Failure, Result};
 use std::io::Write;
 use std::process::ExitCode;
@@ -31,6 +31,8 @@ enum Command {
     Sweep(sweep::Arguments),
     /// Order materials and cores by their loss, or find the fewest turns for each
     Rank(rank::Arguments),
+    /// Sum the loss over the elements of a field solver's mesh
+    Elements(elements::Arguments),
     /// List the built-in materials and their valid ranges
     Materials(materials::Arguments),
     /// Search the catalogue of standard cores
@@ -59,6 +61,7 @@ fn run(command: Command, out: &mut impl Write) -> Result<()> {
         Command::Sweep(arguments) => sweep::run(&arguments, out),
         Command::Rank(arguments) => rank::run(&arguments, out),
         Command::Materials(arguments) => materials::run(&arguments, out),
+        Command::Elements(arguments) => elements::run(&arguments, out),
         Command::Cores(arguments) => cores::run(&arguments, out),
         Command::Measure(arguments) => measure::run(&arguments, out),
         Command::Train(arguments) => train::run(&arguments, out),

@@ -1,7 +1,7 @@
 //! The loss of one design, and the names under which every interface shows it.
 
 use crate::units::Unit;
-use cahr_core::Prediction;
+use cahr_core::{Evidence, Prediction, Reason};
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
 /// The loss of one design in one material. In JSON it has the keys of its [`Column`]s that have a value.
@@ -53,7 +53,11 @@ impl Column {
         column("loss_high_w", |answer| answer.in_watts(answer.prediction.loss_high_w_per_m3)),
     ];
     /// How far the answer can be trusted, and how near the core is to its limit.
-    pub const FURTHER: &[Self] = &[];
+    pub const FURTHER: &[Self] = &[
+        column("fit_low_w_per_m3", |answer| Some(answer.prediction.fit_low_w_per_m3)),
+        column("fit_high_w_per_m3", |answer| Some(answer.prediction.fit_high_w_per_m3)),
+        column("saturation_margin", |answer| answer.prediction.saturation_margin),
+    ];
     /// The thermal resistance, where none was given.
     pub const ESTIMATED_RESISTANCE: Self =
         column("estimated_thermal_resistance_k_per_w", |answer| answer.estimated_resistance_k_per_w);
@@ -94,6 +98,19 @@ impl Answer {
         self.watts().map_or((Unit::WattPerCubicMetre, self.watts_per_m3()), |watts| (Unit::Watt, watts))
     }
 
+    /// The names of the quantities for which it is estimated.
+    pub fn reasons(&self) -> Vec<&'static str> {
+        self.prediction.estimated_because.iter().map(Reason::name).collect()
+    }
+
+    /// What it rests on, in words, such as `estimated for temperature and bias`.
+    pub fn evidence(&self) -> String {
+        match self.prediction.evidence() {
+            Evidence::Estimated => format!("estimated for {}", self.prediction.estimated_because),
+            other => other.name().to_owned(),
+        }
+    }
+
     /// The frequency and the peak, in words.
     pub fn excitation(&self) -> String {
         let at = self.prediction;
@@ -114,6 +131,8 @@ impl Serialize for Answer {
             of(self).map_or(Ok(()), |value| map.serialize_entry(name, &value))?;
         }
         map.serialize_entry("extrapolated", &self.prediction.extrapolated)?;
+        map.serialize_entry("evidence", self.prediction.evidence().name())?;
+        map.serialize_entry("estimated_because", &self.reasons())?;
         map.end()
     }
 }

@@ -4,6 +4,7 @@ use crate::error::{Error, Result};
 use crate::field::Field;
 use crate::geometry::Geometry;
 use crate::inputs::{Inputs, within};
+use cahr_core::Magnetisation;
 use cahr_core::range::Interval;
 
 pub(crate) const MU_0_H_PER_M: f64 = 4e-7 * std::f64::consts::PI;
@@ -17,6 +18,16 @@ pub(crate) enum Bias {
     Flux { mean_t: f64 },
     /// N·I across the ferrite's path and a gap, which takes most of it.
     Gapped { ampere_turns: f64, path_m: f64, gap_m: f64 },
+}
+
+/// A bias in a material at one temperature.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Dc {
+    pub field_a_per_m: f32,
+    /// The flux density, where the circuit fixes it.
+    pub flux_t: Option<f32>,
+    /// That over the field and µ₀.
+    pub permeability: Option<f32>,
 }
 
 /// The path that a winding's flux takes.
@@ -52,11 +63,11 @@ impl Circuit {
     }
 
     /// The inductance of the winding.
-    pub fn inductance_h(self, geometry: &Geometry, permeability: Option<f64>) -> Result<f64> {
+    pub fn inductance_h(self, geometry: &Geometry, permeability: &dyn Fn() -> Option<f64>) -> Result<f64> {
         let factor_h = match self {
             Self::InductanceFactor { henries } => henries,
             Self::Lengths { path_m, gap_m } => {
-                let as_air_m = gap_m + path_m / permeability.ok_or(Error::NeedsPermeability)?;
+                let as_air_m = gap_m + path_m / permeability().ok_or(Error::NeedsPermeability)?;
                 MU_0_H_PER_M * geometry.needed_area_m2("an inductance")? / as_air_m
             }
         };
@@ -83,6 +94,8 @@ pub(crate) fn ampere_turns(inputs: &Inputs, geometry: &Geometry) -> Result<Optio
 }
 
 impl Bias {
+    pub const ZERO: Self = Self::Field { a_per_m: 0.0 };
+
     /// The bias that the request gives, as a field or as a current.
     pub fn read(inputs: &Inputs, geometry: &Geometry) -> Result<Option<Self>> {
         inputs.one_of(&[Field::Bias, Field::DcCurrent])?;
@@ -94,16 +107,39 @@ impl Bias {
         }
     }
 
-    /// The field in a ferrite of this relative permeability, and the permeability if the field depends on it.
-    pub fn field_a_per_m(self, permeability: Option<f64>) -> Result<(f64, Option<f64>)> {
-        let relative = || permeability.ok_or(Error::NeedsPermeability);
-        match self {
-            Self::Field { a_per_m } => Ok((a_per_m, None)),
-            Self::Flux { mean_t: 0.0 } | Self::Gapped { ampere_turns: 0.0, .. } => Ok((0.0, None)),
-            Self::Flux { mean_t } => Ok((mean_t / (MU_0_H_PER_M * relative()?), permeability)),
-            Self::Gapped { ampere_turns, path_m, gap_m } => {
-                Ok((ampere_turns / (path_m + relative()? * gap_m), permeability))
+    /// The bias in a ferrite of a fixed relative permeability, or else on a DC curve.
+    pub fn in_ferrite(self, curve: Option<Magnetisation>, permeability: Option<f64>) -> Result<Dc> {
+        let (field_a_per_m, flux_t) = match (self, permeability, curve) {
+            (Self::Field { a_per_m }, ..) => return Ok(Dc { field_a_per_m: a_per_m as f32, ..Dc::default() }),
+            (Self::Flux { mean_t: 0.0 } | Self::Gapped { ampere_turns: 0.0, .. }, ..) => return Ok(Dc::default()),
+            (Self::Flux { mean_t }, Some(relative), _) => (mean_t / (MU_0_H_PER_M * relative), mean_t),
+            (Self::Flux { mean_t }, None, Some(curve)) => (curve.field_a_per_m(mean_t as f32).into(), mean_t),
+            (Self::Gapped { ampere_turns, path_m, gap_m }, Some(relative), _) => {
+                let field_a_per_m = ampere_turns / (path_m + relative * gap_m);
+                (field_a_per_m, MU_0_H_PER_M * relative * field_a_per_m)
             }
-        }
+            (Self::Gapped { ampere_turns, path_m, gap_m }, None, Some(curve)) => across_gap(curve, ampere_turns, path_m, gap_m),
+            (_, None, None) => return Err(Error::NeedsPermeability),
+        };
+        let permeability = Some((flux_t / (MU_0_H_PER_M * field_a_per_m)) as f32).filter(|relative| relative.is_finite());
+        Ok(Dc { field_a_per_m: field_a_per_m as f32, flux_t: Some(flux_t as f32), permeability })
     }
+}
+
+/// The field and the flux density that solve N·I = H·l + B(H)·g / µ₀.
+fn across_gap(curve: Magnetisation, ampere_turns: f64, path_m: f64, gap_m: f64) -> (f64, f64) {
+    /// The curve bends one way, so Newton's method climbs to the root from zero and never passes it.
+    const MAX_STEPS: usize = 30;
+    const TOLERANCE: f64 = 1e-6;
+    let (mut field_a_per_m, mut flux_t) = (0.0, 0.0);
+    for _ in 0..MAX_STEPS {
+        let missing = ampere_turns - field_a_per_m * path_m - flux_t * gap_m / MU_0_H_PER_M;
+        if missing.abs() <= TOLERANCE * ampere_turns.abs() {
+            break;
+        }
+        let room = (1.0 - (flux_t / f64::from(curve.saturation_t)).powi(2)).max(0.0);
+        field_a_per_m += missing / (path_m + gap_m * f64::from(curve.permeability) * room * room.sqrt());
+        flux_t = curve.flux_t(field_a_per_m as f32).into();
+    }
+    (field_a_per_m, flux_t)
 }

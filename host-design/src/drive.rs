@@ -40,7 +40,7 @@ pub enum Drive {
     Capture(Arc<Capture>),
 }
 
-/// One period of B and H, sampled evenly at the same instants. Neither includes a DC bias or its effect.
+/// One period of B and H, sampled evenly at the same instants. Each leaves out its DC part.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Loop {
     /// The flux density.
@@ -64,16 +64,25 @@ impl Drive {
         }
     }
 
-    /// The unbiased loop of [`with_period`](Self::with_period).
+    /// Whether every period is the same.
+    pub fn is_steady(&self) -> bool {
+        match self {
+            Self::Converter { operation, .. } => matches!(operation, Operation::Steady(_)),
+            Self::Capture(capture) => !capture.report().cycle_by_cycle,
+            _ => true,
+        }
+    }
+
+    /// The loop of [`with_period`](Self::with_period), at the temperature and the bias of `point`.
     pub(crate) fn hysteresis_loop<B: AsRef<[u8]>>(
         &self,
         model: &Model<B>,
-        temperature_c: f32,
+        point: OperatingPoint,
         options: Options,
     ) -> Result<Loop> {
         self.with_period(|period, frequency_hz| {
             let mut field_a_per_m = vec![0.0; options.path.field_samples()];
-            let point = OperatingPoint::new(frequency_hz, temperature_c);
+            let point = OperatingPoint { frequency_hz, ..point };
             model.predict_with_field(&mut Workspace::new(), period, point, options, &mut field_a_per_m)?;
             let mut flux_t = [0.0; SAMPLES];
             period.render(&mut flux_t)?;

@@ -35,6 +35,24 @@ pub enum Error {
     /// The bias depends on the permeability, and the model was trained without H.
     #[error("the DC bias depends on the permeability, which this model lacks because it was trained without H")]
     NeedsPermeability,
+    /// DC and AC together take the flux density to saturation.
+    #[error(
+        "the core saturates: the flux density reaches {}{}, and at {} the valid range is 0 to {}",
+        Unit::Tesla.format(*reach_t),
+        if *at_least_area { " at its least area" } else { "" },
+        Unit::Celsius.format(*temperature_c),
+        Unit::Tesla.format(*saturation_t)
+    )]
+    Saturated {
+        /// The largest flux density.
+        reach_t: f32,
+        /// The material's limit.
+        saturation_t: f32,
+        /// The temperature, which in a thermal balance the core has reached on its way.
+        temperature_c: f32,
+        /// Whether the section there is less than the effective area.
+        at_least_area: bool,
+    },
     /// The loss outgrows the cooling.
     #[error(
         "thermal runaway: at {}, where the search ends, the core is still heating, and each \
@@ -69,11 +87,12 @@ impl Error {
 
     /// What the user can do about it.
     pub fn advice(&self) -> Option<&'static str> {
-        use cahr_core::Error::{NoBiasData, OutOfRange};
+        use cahr_core::Error::{Estimated, NoBiasData, OutOfRange};
         Some(match self {
             Self::Model(OutOfRange(_)) | Self::LeavesRange(_) => {
                 "--extrapolate answers outside the valid range, and marks the result."
             }
+            Self::Model(Estimated { .. }) => "Without --measured-only it is answered, with a wider band.",
             Self::Model(NoBiasData { .. }) => "--bias 0 gives the unbiased loss.",
             Self::NeedsCurrent => {
                 "Give --load, --power or --dc-current, with --inductance, --inductance-factor or --gap; or give --bias \
@@ -87,11 +106,13 @@ impl Error {
     /// The fields that may have caused it, the likeliest first.
     pub(crate) fn suspects(&self) -> &[Field] {
         use Field::*;
-        use cahr_core::Error::{Invalid, NoBiasData, NotFinite, OutOfRange, UnitSlip};
+        use cahr_core::Error::{Estimated, Invalid, NoBiasData, NotFinite, OutOfRange, UnitSlip};
         const BIAS: &[Field] = &[Bias, DcCurrent, Load, Power];
         let quantity = match self {
             Self::Usage(field, _) | Self::Input(field, _) => return field.as_slice(),
             Self::Limit(field, _) => return std::slice::from_ref(field),
+            Self::Saturated { .. } => return &[Peak, Flux, Turns],
+            Self::Model(Estimated { .. }) => return &[MeasuredOnly],
             Self::File(_) => return &[],
             Self::NeedsCurrent => return &[DcCurrent],
             Self::NeedsPermeability => return &[Permeability],
@@ -103,7 +124,7 @@ impl Error {
         };
         match quantity {
             Quantity::Frequency | Quantity::FrequencyUnderBias | Quantity::Slew => &[Frequency],
-            Quantity::Temperature | Quantity::TemperatureUnderBias => &[Temperature, Ambient],
+            Quantity::Temperature | Quantity::TemperatureUnderBias | Quantity::TemperatureBelowCurie => &[Temperature, Ambient],
             Quantity::PeakFlux | Quantity::PeakFluxUnderBias => &[Peak, Flux, Turns],
             Quantity::Sharpness => &[Duty],
             Quantity::Bias => BIAS,
@@ -114,7 +135,8 @@ impl Error {
     /// Whether no other material would do better.
     pub(crate) fn is_about_the_question(&self) -> bool {
         use cahr_core::Error::{DcOffset, Flat, Imbalance, Invalid, NotFinite, UnitSlip};
-        matches!(
+        let is_curie = matches!(self, Self::Model(Invalid(Violation { quantity: Quantity::TemperatureBelowCurie, .. })));
+        !is_curie && matches!(
             self,
             Self::Usage(..)
                 | Self::Input(..)

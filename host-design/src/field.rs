@@ -177,7 +177,7 @@ fields! {
         PathLength "path_length" "LENGTH" Number(Metre, Within(PATH_M), "path_length_m", "path length"),
         /// Total air gap in the path [default: none]
         Gap "gap" "LENGTH" Number(Metre, NotNegative, "gap_m", "gap"),
-        /// Relative permeability for working out the bias [default: the material's]
+        /// Relative permeability for working out the bias [default: the material's DC curve]
         Permeability "permeability" "MU_R" Number(Plain, Positive, "permeability", "permeability"),
     }
     "Limits (without --turns, the fewest turns that keep within them are found)" {
@@ -196,6 +196,10 @@ fields! {
     "Method" {
         /// Compute H at 128 samples in place of 1024, as on a microcontroller
         Fast "fast" "" Flag,
+        /// Use the compact model, which gives the loss without H and is far quicker
+        Compact "compact" "" Flag,
+        /// Refuse an answer that would be estimated rather than measured
+        MeasuredOnly "measured_only" "" Flag,
         /// Answer outside the valid range too, and mark the result
         Extrapolate "extrapolate" "" Flag,
     }
@@ -216,7 +220,7 @@ impl Field {
     pub const LIMITS: &[Self] = &[Self::MaxLoss, Self::MaxTemperature, Self::MinMargin, Self::WireArea, Self::Fill];
 
     /// The fields that say how to predict, and not what.
-    pub const METHOD: &[Self] = &[Self::Material, Self::Model, Self::Fast, Self::Extrapolate];
+    pub const METHOD: &[Self] = &[Self::Material, Self::Model, Self::Fast, Self::Compact, Self::MeasuredOnly, Self::Extrapolate];
 
     /// The field with this [`key`](Self::key).
     pub fn from_key(key: &str) -> Option<Self> {

@@ -20,10 +20,12 @@ mod case;
 pub mod converter;
 pub mod cores;
 mod drive;
+pub mod elements;
 mod error;
 mod field;
 mod geometry;
 mod inputs;
+mod line;
 pub mod measure;
 #[cfg(feature = "plot")]
 pub mod plot;

@@ -3,7 +3,7 @@
 use crate::answer::Answer;
 use crate::bias::{Bias, Circuit};
 use crate::case::{Case, Temperature};
-use crate::converter::{self, Converter, Mode, Specification};
+use crate::converter::{self, Converter, Mode, Operation, Pattern, Specification};
 use crate::cores::{self, StandardCore};
 use crate::drive::Drive;
 use crate::error::{Error, Result};
@@ -17,6 +17,9 @@ use crate::value::Recording;
 use cahr_core::controller::Segment;
 use cahr_core::{Options, Shape, Workspace, materials};
 use cahr_model::OwnedModel;
+
+/// The temperature at which the ferrite's part in an inductance is taken. Any gap outweighs it.
+const WARM_C: f32 = 80.0;
 
 /// The words that a field takes, where there are few enough to list.
 pub fn choices(field: Field) -> Vec<&'static str> {
@@ -111,10 +114,11 @@ impl<'a> Question<'a> {
     /// The case at one point. It depends on the model only through the inductance of a gapped core.
     pub fn case(&self, inputs: &Inputs, core: Option<&'static StandardCore>, model: &OwnedModel) -> Result<Case> {
         let geometry = Geometry::read(inputs, core)?;
-        let permeability = inputs.number(Field::Permeability)?.or(model.info().permeability.map(f64::from));
+        let permeability = inputs.number(Field::Permeability)?;
+        let initial = || model.compact().map(|compact| compact.magnetisation(WARM_C).permeability).or(model.info().permeability);
         let temperature = temperature(inputs, &geometry)?;
-        let drive = self.drive(&Specification { inputs, geometry: &geometry, permeability })?;
-        let bias = Bias::read(inputs, &geometry)?.map_or_else(|| inherent_bias(&drive, inputs, &geometry), Ok)?;
+        let drive = self.drive(&Specification { inputs, geometry: &geometry, permeability: &|| permeability.or_else(|| initial().map(f64::from)) })?;
+        let bias = Bias::read(inputs, &geometry)?.map_or_else(|| bias_of_load(&drive, inputs, &geometry), |given| Ok(Some(given)))?;
         inputs.require_all_read(self.kind())?;
         Ok(Case { drive, temperature, bias, permeability, geometry })
     }
@@ -152,20 +156,13 @@ impl<'a> Question<'a> {
     }
 }
 
-/// The bias that the drive itself implies. Only a converter's circuit tells; volts alone count as none.
-fn inherent_bias(drive: &Drive, inputs: &Inputs, geometry: &Geometry) -> Result<Bias> {
-    let Drive::Converter { operation, .. } = drive else { return Ok(Bias::Field { a_per_m: 0.0 }) };
-    let pattern = operation.largest();
-    let start_v_s = match pattern.mode {
-        Mode::Symmetric => return Ok(Bias::Field { a_per_m: 0.0 }),
-        Mode::Continuous(ampere_turns) => {
-            let ampere_turns = ampere_turns.ok_or(Error::NeedsCurrent)?;
-            return Circuit::read(inputs, geometry, "this converter")?.bias(ampere_turns, geometry);
-        }
-        Mode::Discontinuous => 0.0,
-        Mode::Raised(start_v_s) => start_v_s,
+/// The bias of a converter in continuous conduction, which its voltages do not fix.
+fn bias_of_load(drive: &Drive, inputs: &Inputs, geometry: &Geometry) -> Result<Option<Bias>> {
+    let Drive::Converter { operation: Operation::Steady(Pattern { mode: Mode::Continuous(current), .. }), .. } = drive else {
+        return Ok(None);
     };
-    Ok(Bias::Flux { mean_t: (start_v_s + pattern.linkage().mean) / geometry.turns_area_m2("--converter")? })
+    let ampere_turns = current.ok_or(Error::NeedsCurrent)?;
+    Circuit::read(inputs, geometry, "this converter")?.bias(ampere_turns, geometry).map(Some)
 }
 
 fn temperature(inputs: &Inputs, geometry: &Geometry) -> Result<Temperature> {

@@ -98,8 +98,14 @@ impl Request {
 
     /// How to predict.
     pub fn options(&self) -> Result<Options> {
-        let path = if self.has(Field::Fast) { Path::Fast } else { Path::Full };
-        Ok(Options { path, extrapolate: self.has(Field::Extrapolate), measured_only: false })
+        for [first, second] in [[Field::Fast, Field::Compact], [Field::Extrapolate, Field::MeasuredOnly]] {
+            if self.has(first) && self.has(second) {
+                return Err(Error::usage(second, format!("give {first} or {second}, not both")));
+            }
+        }
+        let network = if self.has(Field::Fast) { Path::Fast } else { Path::Full };
+        let path = if self.has(Field::Compact) { Path::Compact } else { network };
+        Ok(Options { path, extrapolate: self.has(Field::Extrapolate), measured_only: self.has(Field::MeasuredOnly) })
     }
 
     /// The built-in materials that it names, or else `default`; then its model files; then those in memory.

@@ -3,11 +3,12 @@
 use crate::answer::Answer;
 use crate::case::Case;
 use crate::drive::{Drive, Loop};
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::field::Field;
 use crate::inputs::Inputs;
 use crate::question::Question;
 use crate::request::Request;
-use cahr_core::{Options, Workspace};
+use cahr_core::{OperatingPoint, Options, Path, Workspace};
 use cahr_model::OwnedModel;
 use serde::{Serialize, Serializer};
 
@@ -60,7 +61,13 @@ impl Solution {
     pub fn hysteresis_loop(&self) -> Result<Loop> {
         // The answer has passed the range check, which for changing cycles is on the whole and not on this one.
         let Design { model, case, options } = &self.design;
-        case.drive.hysteresis_loop(model, self.answer.temperature_c, Options { extrapolate: true, ..*options })
+        if options.path == Path::Compact {
+            return Err(Error::usage(Field::Compact, "the compact model gives no H; leave out --compact for the loop"));
+        }
+        let point = OperatingPoint::new(0.0, self.answer.temperature_c);
+        // A file of version 1 has the unbiased loop whatever the bias.
+        let bias_a_per_m = if case.drive.is_steady() && model.compact().is_some() { self.answer.prediction.bias_a_per_m } else { 0.0 };
+        case.drive.hysteresis_loop(model, point.with_bias(bias_a_per_m), Options { extrapolate: true, measured_only: false, ..*options })
     }
 
     /// What to bear in mind about that H.
@@ -72,7 +79,8 @@ impl Solution {
 /// What to bear in mind about a model's H, with or without a DC bias.
 pub fn field_caveats(model: &OwnedModel, is_biased: bool) -> Vec<&'static str> {
     let caveats = [
-        (is_biased, "H leaves out the DC bias and its effect on the loss"),
+        (is_biased && model.compact().is_some(), "H leaves out the DC bias, and is what is added to it"),
+        (is_biased && model.compact().is_none(), "H leaves out the DC bias and its effect on the loss"),
         (!model.info().field_is_calibrated(), "H is not calibrated, because the model was trained without it"),
     ];
     caveats.into_iter().filter_map(|(applies, caveat)| applies.then_some(caveat)).collect()

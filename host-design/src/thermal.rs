@@ -4,8 +4,9 @@ use crate::error::{Error, Result};
 use cahr_core::range::Interval;
 use cahr_core::{Quantity, Violation};
 
-/// Loss changes over tens of kelvin, so steps of this size do not pass over a balance.
-const STEP_K: f64 = 4.0;
+/// Loss changes over tens of kelvin, so steps within these sizes do not pass over a balance. The larger is taken
+/// while the core is far from one.
+const STEP_K: [f64; 2] = [4.0, 12.0];
 const TOLERANCE_K: f64 = 1e-4;
 const MAX_REFINEMENTS: usize = 20;
 
@@ -54,7 +55,7 @@ impl Cooling {
                 let runaway = Error::Runaway { limit_c: valid_c.max, gain };
                 return Err(if gain >= 1.0 { runaway } else { outside(cool_c + cool_k) });
             }
-            let next_c = (cool_c + STEP_K).min(max_c);
+            let next_c = (cool_c + cool_k.clamp(STEP_K[0], STEP_K[1])).min(max_c);
             match excess_k(next_c)? {
                 next_k if next_k < 0.0 => break (next_c, next_k),
                 next_k => (cool_c, cool_k) = (next_c, next_k),

@@ -62,8 +62,9 @@ impl Limits {
             ))
         };
         let (loss_w, at_c) = (answer.loss().1[0], f64::from(answer.temperature_c));
-        let margin = 1.0;
+        let margin = answer.prediction.saturation_margin.map_or(f64::NAN, f64::from);
         match *self {
+            Self { margin: Some(_), .. } if margin.is_nan() => Err(cahr_core::Error::NeedsRetraining.into()),
             Self { margin: Some(least), .. } if margin < least => {
                 beyond(Field::MinMargin, "saturation margin", Unit::Share, margin, least)
             }

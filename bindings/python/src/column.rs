@@ -11,6 +11,10 @@ pub type Floats<'py> = PyReadonlyArrayDyn<'py, f32>;
 pub struct Length(&'static str, Option<usize>);
 
 impl Length {
+    pub fn of(name: &'static str, rows: usize) -> Self {
+        Self(name, Some(rows))
+    }
+
     /// Refuses any other number of rows.
     pub fn require(self, rows: usize) -> PyResult<()> {
         match self.1.unwrap_or(1) {

@@ -4,6 +4,7 @@
 mod column;
 mod data;
 mod design;
+mod elements;
 mod error;
 mod measure;
 mod model;
@@ -22,11 +23,12 @@ mod _native {
         data::{Dataset, baselines, evaluate, train},
         design::{cores, rank, solve_smoothly, sweep},
         measure::Campaign,
+        elements::elements,
         model::{Model, materials},
         predict::predict,
         request::Capture,
         rows::render,
-        table::columns,
+        table::{columns, reasons},
     };
 
     #[pymodule_export]

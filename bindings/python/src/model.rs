@@ -51,8 +51,11 @@ impl Model {
         self.0.info().field_is_calibrated()
     }
 
-    fn valid_range<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
-        let (range, bias, spans) = (self.0.info().range, self.0.info().bias, PyDict::new(py));
+    fn range<'py>(&self, py: Python<'py>, is_measured: bool) -> PyResult<Bound<'py, PyDict>> {
+        let (info, spans) = (self.0.info(), PyDict::new(py));
+        let range = if is_measured { info.measured } else { info.range };
+        let is_any_bias_valid = !is_measured && self.0.compact().is_some();
+        let max_a_per_m = if is_any_bias_valid { f32::INFINITY } else { info.bias.map_or(0.0, |bias| bias.max_a_per_m) };
         for (name, span) in [
             ("frequency_hz", range.frequency_hz),
             ("temperature_c", range.temperature_c),
@@ -62,7 +65,7 @@ impl Model {
         ] {
             spans.set_item(name, (span.min, span.max))?;
         }
-        spans.set_item("bias_a_per_m", (0.0, bias.map_or(0.0, |bias| bias.max_a_per_m)))?;
+        spans.set_item("bias_a_per_m", (0.0, max_a_per_m))?;
         Ok(spans)
     }
 }
@@ -72,7 +75,7 @@ pub fn materials() -> Vec<&'static str> {
     cahr_core::materials::ALL.iter().map(|material| material.name).collect()
 }
 
-/// Python's `(fast, out_of_range)`.
+/// Python's `(fast, compact, measured_only, out_of_range)`.
 #[derive(Clone, Copy)]
 pub struct Policy {
     pub options: Options,
@@ -84,16 +87,19 @@ impl FromPyObject<'_, '_> for Policy {
     type Error = PyErr;
 
     fn extract(pair: Borrowed<PyAny>) -> PyResult<Self> {
-        let (fast, choice): (bool, PyBackedStr) = pair.extract()?;
+        let (fast, compact, measured_only, choice): (bool, bool, bool, PyBackedStr) = pair.extract()?;
         let (extrapolate, refuses_with_nan) = match &*choice {
             "raise" => (false, false),
             "nan" => (false, true),
             "extrapolate" => (true, false),
             _ => return Err(invalid(format!("out_of_range is {choice:?}, not \"raise\", \"nan\" or \"extrapolate\""))),
         };
-        Ok(Self {
-            options: Options { path: if fast { Path::Fast } else { Path::Full }, extrapolate, measured_only: false },
-            refuses_with_nan,
-        })
+        let path = match (fast, compact) {
+            (true, true) => return Err(invalid("give fast or compact, not both")),
+            (true, false) => Path::Fast,
+            (false, true) => Path::Compact,
+            (false, false) => Path::Full,
+        };
+        Ok(Self { options: Options { path, extrapolate, measured_only }, refuses_with_nan })
     }
 }

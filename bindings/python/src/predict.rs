@@ -23,6 +23,9 @@ pub fn predict<'py>(
     with_field: bool,
 ) -> PyResult<(Array<'py>, Array<'py>, bool)> {
     let rows = Rows::new(&arrays)?;
+    if with_field && policy.options.path == cahr_core::Path::Compact {
+        return Err(invalid("the compact model gives no H"));
+    }
     let count = rows.count.unwrap_or(1);
     let width = if with_field { rows.width() } else { 0 };
     // Through numpy, so that a batch too large for the machine is a MemoryError.

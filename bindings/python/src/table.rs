@@ -7,7 +7,10 @@ use pyo3::prelude::*;
 pub type Array<'py> = Bound<'py, PyArray2<f32>>;
 
 /// Rows that are not numbers in the JSON. A refusal leaves them zero.
-const MARKS: &[Column] = &[Column { name: "extrapolated", of: |answer| Some(answer.prediction.extrapolated.into()) }];
+const MARKS: &[Column] = &[
+    Column { name: "extrapolated", of: |answer| Some(answer.prediction.extrapolated.into()) },
+    Column { name: "_reasons", of: |answer| Some(answer.prediction.estimated_because.bits().into()) },
+];
 
 pub struct Table {
     columns: Vec<&'static Column>,
@@ -48,4 +51,10 @@ impl Table {
 #[pyfunction]
 pub fn columns() -> Vec<&'static str> {
     Table::of_predictions(0).names()
+}
+
+/// The name of each bit in the row `_reasons`, from the lowest.
+#[pyfunction]
+pub fn reasons() -> Vec<&'static str> {
+    cahr_core::Reason::ALL.iter().map(|reason| reason.name()).collect()
 }

@@ -5,7 +5,7 @@ mod request;
 mod selection;
 
 pub use model::{ModelArguments, material};
-pub use request::RequestArguments;
+pub use request::{Every, RequestArguments, Scope};
 pub use selection::SelectionArguments;
 
 use crate::failure::{Failure, Result};

@@ -5,14 +5,36 @@ use clap::builder::{PossibleValue, StringValueParser, TypedValueParser};
 use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use std::ffi::OsStr;
+use std::marker::PhantomData;
 use std::path::PathBuf;
 
-/// A request, filled in from the command line. Only a ranking has options for `LIMITS`.
-pub struct RequestArguments<const LIMITS: bool = false>(pub Request);
+/// The fields that a command has options for.
+pub trait Scope {
+    fn has(field: Field) -> bool;
+}
 
-impl<const LIMITS: bool> RequestArguments<LIMITS> {
+/// Those that describe a design.
+pub struct WithoutLimits;
+pub struct Every;
+
+impl Scope for WithoutLimits {
+    fn has(field: Field) -> bool {
+        !Field::LIMITS.contains(&field)
+    }
+}
+
+impl Scope for Every {
+    fn has(_: Field) -> bool {
+        true
+    }
+}
+
+/// A request, filled in from the command line.
+pub struct RequestArguments<S = WithoutLimits>(pub Request, PhantomData<S>);
+
+impl<S: Scope> RequestArguments<S> {
     fn fields() -> impl Iterator<Item = Field> {
-        Field::ALL.iter().copied().filter(|field| LIMITS || !Field::LIMITS.contains(field))
+        Field::ALL.iter().copied().filter(|&field| S::has(field))
     }
 }
 
@@ -58,7 +80,7 @@ fn value(field: Field, matches: &ArgMatches) -> Option<Value> {
     })
 }
 
-impl<const LIMITS: bool> clap::Args for RequestArguments<LIMITS> {
+impl<S: Scope> clap::Args for RequestArguments<S> {
     fn augment_args(command: Command) -> Command {
         command.args(Self::fields().map(option))
     }
@@ -68,9 +90,9 @@ impl<const LIMITS: bool> clap::Args for RequestArguments<LIMITS> {
     }
 }
 
-impl<const LIMITS: bool> clap::FromArgMatches for RequestArguments<LIMITS> {
+impl<S: Scope> clap::FromArgMatches for RequestArguments<S> {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let mut arguments = Self(Request::default());
+        let mut arguments = Self(Request::default(), PhantomData);
         arguments.update_from_arg_matches(matches).map(|()| arguments)
     }
 

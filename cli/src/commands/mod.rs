@@ -2,6 +2,7 @@
 
 pub mod bench;
 pub mod cores;
+pub mod elements;
 pub mod evaluate;
 pub mod export;
 pub mod materials;

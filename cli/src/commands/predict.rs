@@ -2,7 +2,7 @@
 
 use crate::arguments::{RequestArguments, SelectionArguments, unused};
 use crate::failure::{Failure, Result};
-use crate::output::{self, note, row};
+use crate::output::{self, note, percent, row};
 use cahr_core::si::significant;
 use cahr_design::{Design, Drive, Field, Request, Solution, Temperature, Unit, field_caveats, plot};
 use cahr_model::batch::{Job, Rows, predict_to_files};
@@ -54,7 +54,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
-    let Arguments { request: RequestArguments(request), data, points, .. } = arguments;
+    let (Arguments { data, points, .. }, request) = (arguments, &arguments.request.0);
     let inputs = request.files().chain(data).chain(points);
     output::require_distinct(
         inputs,
@@ -112,6 +112,9 @@ fn print(out: &mut impl Write, Solution { design, answer }: &Solution) -> io::Re
         .map(|k_per_w| format!(" with {}, estimated from the core's size", Unit::KelvinPerWatt.format(k_per_w)));
     let worked_out =
         answer.permeability.map(|relative| format!(", at a relative permeability of {}", significant(relative.into())));
+    let fit_band = Unit::WattPerCubicMetre.span(at.fit_low_w_per_m3, at.fit_high_w_per_m3);
+    rows.push(row!["fit band", format!("{fit_band}, for the very core that the model was made from")]);
+    rows.push(row!["evidence", answer.evidence()]);
     rows.push(row!["material", design.model.info().name]);
     rows.extend(design.core().map(|core| row!["core", core]));
     rows.extend([
@@ -121,6 +124,7 @@ fn print(out: &mut impl Write, Solution { design, answer }: &Solution) -> io::Re
         row!["temperature", Unit::Celsius.format(answer.temperature_c) + &solved + &guessed.unwrap_or_default()],
         row!["DC bias", Unit::AmperePerMetre.format(at.bias_a_per_m) + &worked_out.unwrap_or_default()],
     ]);
+    rows.extend(at.saturation_margin.map(|margin| row!["margin", format!("{} of the saturation flux density", percent(margin))]));
     if at.extrapolated {
         rows.push(row!["warning", "extrapolated outside the valid range, where the band does not hold"]);
     }

@@ -1,8 +1,8 @@
 //! `cahr rank`.
 
-use crate::arguments::RequestArguments;
+use crate::arguments::{Every, RequestArguments};
 use crate::failure::{Failure, Result};
-use crate::output::{self, row};
+use crate::output::{self, percent, row};
 use cahr_design::{Field, Ranked, Ranking, Unit, plot, rank};
 use cahr_model::batch::Tally;
 use std::io::{self, Write};
@@ -19,7 +19,7 @@ Examples:
   cahr rank --material N87,N49,3C95 --sine --frequency 300k --peak 50mT --temperature 60 --plot rank.svg
   cahr rank --converter dab --vin 400 --frequency 100k --turns 40 --area 211mm2 --volume 24cm3 \\
       --ambient 40 --thermal-resistance 8
-  cahr rank --converter half-bridge --vin 400 --frequency 100k --core etd --temperature 90 --max-loss 1W \\
+  cahr rank --converter half-bridge --vin 400 --frequency 100k --core etd --temperature 100 --max-loss 1W \\
       --wire-area 1.5mm2 --material N87,3C95
   cahr rank --model mine.cahr --voltage run.csv --column vp --turns 10 --area 52mm2 --temperature 80";
 
@@ -27,7 +27,7 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
     #[command(flatten)]
-    request: RequestArguments<true>,
+    request: RequestArguments<Every>,
     /// Show only this many of the best [default: 50, and all in JSON]
     #[arg(long, value_name = "N", help_heading = "Output")]
     top: Option<std::num::NonZeroUsize>,
@@ -80,7 +80,8 @@ fn print_ranked(out: &mut impl Write, ranking: &Ranking, is_cooled: bool, answer
             (has_cores || choice.turns.is_some()).then(|| ("peak flux", Unit::Tesla.format(at.peak_flux_t))),
             Some((if is_cooled { "steady at" } else { "temperature" }, Unit::Celsius.format(answer.temperature_c))),
             Some(("DC bias", Unit::AmperePerMetre.format(at.bias_a_per_m))),
-            Some(("", if at.extrapolated { "extrapolated" } else { "" }.to_owned())),
+            Some(("margin", at.saturation_margin.map_or(String::new(), percent))),
+            Some(("evidence", answer.evidence())),
         ];
         cells.into_iter().flatten()
     };

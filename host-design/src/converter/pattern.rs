@@ -61,7 +61,7 @@ impl Pattern {
     }
 
     /// A rise and a fall that fill the period.
-    pub(super) fn continuous([on_v, off_v]: [f64; 2], frequency_hz: f64, mode: Mode) -> Self {
+    pub(crate) fn continuous([on_v, off_v]: [f64; 2], frequency_hz: f64, mode: Mode) -> Self {
         let duty = off_v / (on_v + off_v);
         Self::new([(duty, on_v), (1.0 - duty, -off_v)], frequency_hz, mode)
     }
@@ -71,6 +71,17 @@ impl Pattern {
         // Subtracting from zero keeps a pause from being shown as -0 V.
         let negated = half.iter().map(|&(share, volts)| (share, 0.0 - volts));
         Self::new(half.iter().copied().chain(negated), frequency_hz, Mode::Symmetric)
+    }
+
+    /// The flux that it links, counted from none, if the circuit takes it there from a known start.
+    pub fn linkage_from_zero(&self) -> Option<Linkage> {
+        let start = match self.mode {
+            Mode::Discontinuous => 0.0,
+            Mode::Raised(start) => start,
+            Mode::Continuous(_) | Mode::Symmetric => return None,
+        };
+        let Linkage { low, mean, high } = self.linkage();
+        Some(Linkage { low: start + low, mean: start + mean, high: start + high })
     }
 
     /// The flux that it links, from the start of the period.

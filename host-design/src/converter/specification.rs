@@ -11,7 +11,7 @@ pub(crate) struct Specification<'a> {
     pub inputs: &'a Inputs<'a>,
     pub geometry: &'a Geometry,
     /// The ferrite's relative permeability, for an inductance that follows from a gap.
-    pub permeability: Option<f64>,
+    pub permeability: &'a dyn Fn() -> Option<f64>,
 }
 
 /// What the output draws.

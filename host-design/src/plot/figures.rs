@@ -6,6 +6,7 @@ use super::panel::{LABEL_SIZE, Panel};
 use crate::drive::Loop;
 use crate::rank::Ranking;
 use crate::units::Unit;
+use cahr_core::Evidence;
 use cahr_core::si::{self, significant};
 
 const ALL: [f32; 2] = [0.0, 1.0];
@@ -45,9 +46,9 @@ pub fn ranking(ranking: &Ranking) -> Figure {
     let (mut figure, mut frame) = Figure::new(&title, &subtitle, height);
     frame.bottom -= note_height;
     // The best is drawn last, at the top.
-    let rows = || shown.iter().rev().map(|entry| (entry.choice.to_string(), &entry.answer));
+    let rows = || shown.iter().rev().map(|entry| (format!("{}{} {}", entry.place, if entry.tied { "=" } else { "" }, entry.choice), &entry.answer));
     let unit = rows().next().map_or(Unit::WattPerCubicMetre, |(_, answer)| answer.loss().0);
-    let room_for_labels = rows().map(|(_, answer)| 1.3 * answer.loss().1[2]);
+    let room_for_labels = rows().map(|(_, answer)| 1.4 * answer.loss().1[2]);
     let x = Axis::linear("core loss with its 95 % band", unit, room_for_labels.chain([0.0]));
     let y = Axis::named("", rows().map(|(name, _)| name).collect());
     let longest = rows().map(|(name, _)| name.chars().count()).max().unwrap_or(0);
@@ -55,7 +56,11 @@ pub fn ranking(ranking: &Ranking) -> Figure {
     let mut panel = Panel::new(&mut figure, frame, x, y);
     for (row, (_, answer)) in rows().enumerate() {
         let (row, [loss, low, high]) = (row as f64, answer.loss().1);
-        let (opacity, note) = if answer.prediction.extrapolated { (80, ", extrapolated") } else { (200, "") };
+        let (opacity, note) = match answer.prediction.evidence() {
+            Evidence::Measured => (200, ""),
+            Evidence::Estimated => (130, ", estimated"),
+            Evidence::Extrapolated => (60, ", extrapolated"),
+        };
         panel.bar((0.0, row - 0.32), (loss, row + 0.32), faded(SERIES[0], opacity));
         let whisker = [(low, -0.15), (low, 0.15), (low, 0.0), (high, 0.0), (high, 0.15), (high, -0.15)];
         panel.figure.line(whisker.map(|(x, y)| panel.at((x, row + y))), INK, 1.2);

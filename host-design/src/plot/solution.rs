@@ -10,9 +10,10 @@ use crate::units::Unit;
 pub fn solution(solution: &Solution) -> Result<Figure> {
     let Solution { design, answer } = solution;
     let loss = Unit::WattPerCubicMetre.format(answer.prediction.loss_w_per_m3);
-    let mark = if answer.prediction.extrapolated { " (extrapolated)" } else { "" };
+    let [_, low, high] = answer.watts_per_m3();
+    let mark = format!(" (95 % band {})", Unit::WattPerCubicMetre.span(low, high));
     let title = format!("{}, {}: {loss}{mark}", design.model.info().name, design.case.drive.kind());
-    let point = format!("{}, {}", answer.excitation(), answer.state());
+    let point = format!("{}, {}; {}", answer.excitation(), answer.state(), answer.evidence());
     let subtitle = solution.field_caveats().iter().fold(point, |text, caveat| format!("{text}; {caveat}"));
     Ok(hysteresis(&title, &subtitle, &solution.hysteresis_loop()?))
 }

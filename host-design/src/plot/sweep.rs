@@ -8,6 +8,7 @@ use crate::error::{Error, Result};
 use crate::field::Field;
 use crate::sweep::{self, Sweep};
 use crate::units::Unit;
+use cahr_core::Evidence;
 use cahr_core::range::Interval;
 
 /// The most cells of a map along either axis.
@@ -17,7 +18,8 @@ const LEVELS: usize = 24;
 /// Light for little loss and dark for much, with lightness falling evenly.
 const RAMP: [[f32; 3]; 5] =
     [[252.0, 240.0, 160.0], [246.0, 170.0, 80.0], [218.0, 88.0, 82.0], [135.0, 44.0, 122.0], [40.0, 22.0, 84.0]];
-const PALE: u8 = 90;
+/// The opacity of what is measured, estimated and extrapolated.
+const OPACITY: [u8; 3] = [255, 150, 70];
 
 /// One axis of a sweep, in rising order.
 struct Side<'a> {
@@ -52,7 +54,7 @@ impl<'a> Side<'a> {
     }
 }
 
-/// Curves with their bands, or a map if both axes have many values. Refused points are blank, extrapolated ones pale.
+/// Curves with their bands, or a map if both axes have many values. Refused points are blank, and unmeasured ones pale.
 ///
 /// `outcomes` are those of all the sweep's points.
 pub fn sweep(sweep: &Sweep, outcomes: &[Result<Answer>]) -> Result<Figure> {
@@ -65,7 +67,8 @@ pub fn sweep(sweep: &Sweep, outcomes: &[Result<Answer>]) -> Result<Figure> {
     };
     let notes = [
         (outcomes.iter().any(Result::is_err), "; blank: out of range"),
-        (answers().any(|answer| answer.prediction.extrapolated), "; pale: extrapolated"),
+        (answers().any(|answer| answer.prediction.evidence() == Evidence::Estimated), "; pale: estimated"),
+        (answers().any(|answer| answer.prediction.extrapolated), "; palest: extrapolated"),
     ];
     let notes: String = notes.into_iter().filter_map(|(applies, note)| applies.then_some(note)).collect();
     let (mut figure, frame) = Figure::new(&sweep.title(), &(fixed_inputs(sweep, outcomes) + &notes), 540.0);
@@ -113,17 +116,18 @@ fn fixed_inputs(sweep: &Sweep, outcomes: &[Result<Answer>]) -> String {
 }
 
 fn curve<'a>(panel: &mut Panel, along: &Side, answer: impl Fn(usize) -> Option<&'a Answer>, colour: Colour) {
-    let line = |part: usize, extrapolated_too: bool| -> Vec<(f64, f64)> {
-        let shown = |index| answer(index).filter(|answer| extrapolated_too || !answer.prediction.extrapolated);
+    let line = |part: usize, worst: Evidence| -> Vec<(f64, f64)> {
+        let shown = |index| answer(index).filter(|answer| answer.prediction.evidence() <= worst);
         along.places.iter().map(|&(x, index)| (x, shown(index).map_or(f64::NAN, |at| at.loss().1[part]))).collect()
     };
-    let (low, high) = (line(1, false), line(2, false));
+    let (low, high) = (line(1, Evidence::Estimated), line(2, Evidence::Estimated));
     let is_gap = |point: &(f64, f64)| point.1.is_nan();
     for (low, high) in low.split(is_gap).zip(high.split(is_gap)).filter(|(low, _)| low.len() > 1) {
         panel.figure.area(panel.trace(low.iter().chain(high.iter().rev()).copied()), faded(colour, 36));
     }
-    panel.curve(&line(0, true), faded(colour, PALE));
-    panel.curve(&line(0, false), colour);
+    for worst in [Evidence::Extrapolated, Evidence::Estimated, Evidence::Measured] {
+        panel.curve(&line(0, worst), faded(colour, OPACITY[worst as usize]));
+    }
 }
 
 fn map<'a>(panel: &mut Panel, x: &Side, y: &Side, answer: impl Fn(usize) -> Option<&'a Answer>, loss: &Axis) {
@@ -132,7 +136,7 @@ fn map<'a>(panel: &mut Panel, x: &Side, y: &Side, answer: impl Fn(usize) -> Opti
         let colour_at = |index: usize| {
             let answer = answer(index + offset)?;
             let colour = shade((loss.share(answer.loss().1[0]) * LEVELS as f32) as usize);
-            Some(if answer.prediction.extrapolated { faded(colour, PALE) } else { colour })
+            Some(faded(colour, OPACITY[answer.prediction.evidence() as usize]))
         };
         let row: Vec<_> = columns.iter().map(|&(span, index)| (span, colour_at(index))).collect();
         for run in row.chunk_by(|a, b| a.1 == b.1) {

@@ -78,7 +78,7 @@ impl<'a> Layout<'a> {
         }
         let names = |columns: &[Column]| columns.iter().map(|column| column.name).collect::<Vec<_>>();
         let axes = self.axes.iter().map(|axis| axis.field.column()).collect();
-        [axes, names(&self.leading), vec!["extrapolated"], names(&self.trailing)].concat().join(",") + "\n"
+        [axes, names(&self.leading), vec!["extrapolated", "estimated"], names(&self.trailing)].concat().join(",") + "\n"
     }
 
     fn row(&self, text: &mut Vec<u8>, index: usize, answer: &Result<Answer>) {
@@ -97,6 +97,15 @@ impl<'a> Layout<'a> {
         self.leading.iter().for_each(|column| row.number(column.name, found.and_then(column.of)));
         let spellings = if is_json { ["false", "true"] } else { ["0", "1"] };
         row.cell("extrapolated", spellings[usize::from(found.is_some_and(|found| found.prediction.extrapolated))]);
+        match found {
+            // A CSV stays all numbers unless names are swept, so that it loads as an array.
+            _ if !is_json => row.cell("estimated", spellings[usize::from(found.is_some_and(|found| !found.prediction.estimated_because.is_empty()))]),
+            Some(found) => {
+                row.text("evidence", found.prediction.evidence().name());
+                row.cell("estimated_because", &serde_json::Value::from(found.reasons()).to_string());
+            }
+            None => ["evidence", "estimated_because"].iter().for_each(|name| row.cell(name, "null")),
+        }
         self.trailing.iter().for_each(|column| row.number(column.name, found.and_then(column.of)));
         if let (Err(error), true) = (answer, is_json) {
             row.text("error", &error.to_string());

@@ -13,7 +13,7 @@ from .circuits import Converter, Cooling, Current, CurrentByInductance, Segments
 from .data import Dataset, baselines
 from .loss import MATERIALS, LossModel, cores, rank, sweep, train
 from .measuring import Measured, measure
-from .results import Prediction, Ranked, Ranking
+from .results import MeshLoss, Prediction, Ranked, Ranking
 from .shapes import Shape, sine, trapezoid, triangle
 
 __version__ = _native.VERSION
@@ -27,6 +27,7 @@ __all__ = [
     "Dataset",
     "LossModel",
     "Measured",
+    "MeshLoss",
     "Prediction",
     "Ranked",
     "Ranking",

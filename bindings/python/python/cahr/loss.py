@@ -3,13 +3,14 @@
 from collections.abc import Callable, Iterable
 from typing import Any, Literal
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
 from ._arrays import FilePath, Floats, floats
 from ._request import Bias, Drive, OutOfRange, Temperature, _request, _solve, _sweep
 from .data import Dataset
-from .results import Prediction, Ranked, Ranking, Values, _from_json, _from_table
+from .results import MeshLoss, Prediction, Ranked, Ranking, Values, _from_json, _from_table
 from .shapes import _rows
 
 MATERIALS: list[str] = _native.materials()
@@ -61,8 +62,13 @@ class LossModel:
 
     @property
     def valid_range(self) -> dict[str, tuple[float, float]]:
-        """The least and greatest valid value of each quantity. Under bias, the others' ranges are narrower."""
-        return self._model.valid_range()
+        """The least and greatest value of each quantity that is answered. Saturation limits the peak and the bias."""
+        return self._model.range(False)
+
+    @property
+    def measured_range(self) -> dict[str, tuple[float, float]]:
+        """The part of `valid_range` that the model was trained on. Beyond it, answers are estimated."""
+        return self._model.range(True)
 
     @property
     def field_is_calibrated(self) -> bool:
@@ -72,8 +78,11 @@ class LossModel:
     def __repr__(self) -> str:
         return f"LossModel({self.material!r}, fast={self.fast}, out_of_range={self.out_of_range!r})"
 
-    def _policy(self, fast: bool | None, out_of_range: OutOfRange | None) -> tuple[bool, str]:
-        return self.fast if fast is None else fast, out_of_range or self.out_of_range
+    def _policy(
+        self, fast: bool | None, out_of_range: OutOfRange | None, compact: object = False, measured_only: bool = False
+    ) -> tuple[bool, bool, bool, OutOfRange]:
+        fast = self.fast and not compact if fast is None else fast
+        return fast, bool(compact), measured_only, out_of_range or self.out_of_range
 
     def __call__(
         self,
@@ -103,6 +112,8 @@ class LossModel:
         bias: ArrayLike = _NO_BIAS,
         field: bool = False,
         fast: bool | None = None,
+        compact: bool = False,
+        measured_only: bool = False,
         out_of_range: OutOfRange | None = None,
     ) -> Prediction:
         """Predicts the loss with its error band, and H if `field` is set. Many rows run on all cores.
@@ -110,8 +121,11 @@ class LossModel:
         `b_field` is a `Shape`, or one evenly sampled period in tesla without a repeated end point, of shape (samples,)
         or (rows, samples). `frequency` is in Hz, `temperature` in °C and the DC `bias` in A/m. Each argument holds
         one value for all rows, or one for each. A refusal is a ValueError that names the row, counted from 0.
+
+        `compact` uses the compact model, which is far quicker and gives no H. `measured_only` refuses estimates.
         """
-        rows, policy = _rows(b_field, frequency, temperature, bias), self._policy(fast, out_of_range)
+        rows = _rows(b_field, frequency, temperature, bias)
+        policy = self._policy(fast, out_of_range, compact, measured_only)
         table, h, has_rows = _native.predict(self._model, rows, policy, field)
         if not has_rows:
             table, h = table[:, 0], h[0]
@@ -141,7 +155,7 @@ class LossModel:
 
         With `smooth`, the results change smoothly with every number in double precision, as an optimiser needs.
         """
-        fast, out_of_range = self._method(fast, out_of_range, options)
+        fast, _, _, out_of_range = self._policy(fast, out_of_range, options.get("compact"))
         request = _request(drive, frequency, temperature, bias, {"volume": volume_m3, "fast": fast}, options)
         return _solve(request, [self._model], out_of_range, smooth)
 
@@ -162,21 +176,43 @@ class LossModel:
         Each number that is an array becomes an axis of the result, and so do several cores. Peak, duty, frequency,
         temperature and bias or current come last, in that order.
         """
-        fast, out_of_range = self._method(fast, out_of_range, options)
+        fast, _, _, out_of_range = self._policy(fast, out_of_range, options.get("compact"))
         request = _request(drive, frequency, temperature, bias, {"volume": volume_m3, "fast": fast}, options)
         return _sweep(request, [self._model], out_of_range)
 
-    def _method(
-        self, fast: bool | None, out_of_range: OutOfRange | None, options: dict[str, object]
-    ) -> tuple[bool, OutOfRange]:
-        return self.fast if fast is None else fast, out_of_range or self.out_of_range
+    def elements(
+        self,
+        b_field: ArrayLike,
+        frequency: float,
+        temperature: ArrayLike,
+        volume_m3: ArrayLike,
+        *,
+        fast: bool | None = None,
+        compact: bool = False,
+        measured_only: bool = False,
+        out_of_range: OutOfRange | None = None,
+    ) -> MeshLoss:
+        """Predicts the loss in each element of a field solver's mesh, and in all together, on all cores.
 
-    def evaluate(self, data: Dataset, *, fast: bool | None = None) -> dict[str, Any]:
+        `b_field` has the shape (elements, samples), or (elements, samples, components) for a vector, with one evenly
+        sampled period each. Its mean is the element's DC bias. A vector is split along the principal axes of its
+        motion and the parts' losses add; where it rotates, the answer is marked as estimated.
+        """
+        samples, volumes = np.asarray(b_field), np.asarray(volume_m3, np.float64, "C")
+        if samples.ndim not in (2, 3) or samples.shape[2:] > (3,):
+            raise ValueError(f"b_field has the shape {samples.shape}, not (elements, samples) with up to 3 components")
+        samples = np.atleast_3d(np.asarray(samples, np.float64 if samples.dtype == np.float64 else np.float32, "C"))
+        policy = self._policy(fast, out_of_range, compact, measured_only)
+        table, total = _native.elements(self._model, samples, frequency, floats(temperature), volumes, policy)
+        loss_w, low_w, high_w = table[:3] * volumes.ravel()
+        return MeshLoss(_from_table(_PREDICTED, table, loss_w=loss_w, loss_low_w=low_w, loss_high_w=high_w), **total or {})
+
+    def evaluate(self, data: Dataset, *, fast: bool | None = None, compact: bool = False) -> dict[str, Any]:
         """Scores the model on every row, extrapolating where it must.
 
         The keys are those of `cahr evaluate --json`, and `errors_percent` has each row's signed error.
         """
-        return _native.evaluate(self._model, data._rows, self._policy(fast, None))
+        return _native.evaluate(self._model, data._rows, self._policy(fast, None, compact))
 
 
 def sweep(

@@ -1,10 +1,12 @@
 """What predictions return."""
 
+import math
 from dataclasses import dataclass, field, fields
 from typing import Any, TypeAlias
 
 import numpy as np
 
+from . import _native
 from ._arrays import Floats
 
 Values: TypeAlias = Any
@@ -13,7 +15,10 @@ Values: TypeAlias = Any
 
 @dataclass(frozen=True, eq=False)
 class Prediction:
-    """A loss, its 95 % band, and what it was computed for. Where a row was refused, the numbers are NaN."""
+    """A loss, how far to trust it, and what it was computed for. Where a row was refused, the numbers are NaN.
+
+    The band holds 95 % of cores of the material. The fit band is the same for the very core that was measured.
+    """
 
     loss_w_per_m3: Values
     loss_low_w_per_m3: Values
@@ -24,6 +29,11 @@ class Prediction:
     bias_a_per_m: Values
     extrapolated: Values
     """Whether the input was outside the valid range, where the band does not hold."""
+    fit_low_w_per_m3: Values
+    fit_high_w_per_m3: Values
+    _reasons: Values = field(repr=False)
+    saturation_margin: Values = None
+    """The share of the saturation flux density that DC and AC together leave unused."""
     loss_w: Values = None
     """The loss in watts, if a volume was given."""
     loss_low_w: Values = None
@@ -31,9 +41,35 @@ class Prediction:
     estimated_thermal_resistance_k_per_w: Values = None
     """The thermal resistance that was taken from the core's size, if none was given."""
     field_a_per_m: Floats | None = field(default=None, repr=False)
-    """H at the instants of B, if it was asked for. It is the unbiased loop's: a DC bias changes the loss alone."""
+    """H at the instants of B, if it was asked for. Under a DC bias, it is what is added to that bias."""
     axes: dict[str, list[Any]] = field(default_factory=dict, repr=False)
     """For a sweep, the values along each axis of the arrays, in order."""
+
+    @property
+    def evidence(self) -> Values:
+        """What each answer rests on: "measured", "estimated" or "extrapolated"; or else "refused"."""
+        cases = [np.isnan(self.loss_w_per_m3), np.asarray(self.extrapolated), np.asarray(self._reasons) > 0]
+        words = np.select(cases, ["refused", "extrapolated", "estimated"], "measured")
+        return words if words.ndim else str(words)
+
+    @property
+    def estimated_because(self) -> Values:
+        """The list of quantities for which the answer is estimated, or an array of such lists."""
+        return np.frompyfunc(lambda bits: [name for name, bit in _REASONS.items() if int(bits) & bit], 1, 1)(self._reasons)
+
+
+@dataclass(frozen=True, eq=False)
+class MeshLoss:
+    """The loss of a mesh. If an element was refused, the totals are NaN."""
+
+    elements: Prediction
+    """The loss of each element, per volume and in watts."""
+    loss_w: float = math.nan
+    loss_low_w: float = math.nan
+    loss_high_w: float = math.nan
+    estimated_w: float = math.nan
+    """The part of the loss that is in elements whose answers are estimated or extrapolated."""
+    volume_m3: float = math.nan
 
 
 @dataclass(frozen=True)
@@ -61,6 +97,7 @@ class Ranking:
     """`ranked` with each entry's place, core and turns."""
 
 
+_REASONS = {name: 1 << place for place, name in enumerate(_native.reasons())}
 _FIELDS = {at.name for at in fields(Prediction)}
 
 
@@ -75,4 +112,4 @@ def _from_json(answer: dict[str, Any], exact: bool = False) -> Prediction:
     """From an answer's JSON, whose numbers are the shortest digits of float32 values unless they are `exact`."""
     values = {key: value for key, value in answer.items() if key in _FIELDS}
     numbers = {key: float(np.float32(value)) for key, value in values.items() if isinstance(value, float) and not exact}
-    return Prediction(**values | numbers)
+    return Prediction(**values | numbers, _reasons=sum(_REASONS[name] for name in answer["estimated_because"]))
