@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Source this for `need_targets`, `need_qemu`, `need_arm_gcc` and `need_aarch64`. Each uses what is installed, and
+# Source this for `need_targets`, `need_qemu`, `need_ngspice`, `need_arm_gcc` and `need_aarch64`. Each uses what is installed, and
 # otherwise puts its tools in $CAHR_CACHE and points this shell at them. None needs root; each fails if it cannot.
 
 : "${CAHR_CACHE:=${XDG_CACHE_HOME:-$HOME/.cache}/cahr}"
@@ -87,6 +87,15 @@ need_qemu() {
     unpack_debs "$root" qemu-system-arm qemu-system-misc qemu-user >&2
     use_unpacked "$root"
     hash "${programs[@]}"
+}
+
+# need_ngspice: puts ngspice on the PATH.
+need_ngspice() {
+    local root=$CAHR_CACHE/ngspice
+    hash ngspice 2>/dev/null && return
+    unpack_debs "$root" ngspice >&2
+    use_unpacked "$root"
+    hash ngspice
 }
 
 # need_arm_gcc: sets the array ARM_GCC to a command that compiles C for a Cortex-M4F, with newlib.

@@ -33,7 +33,7 @@ enum Command {
     Rank(rank::Arguments),
     /// Sum the loss over the elements of a field solver's mesh
     Elements(elements::Arguments),
-    /// List the built-in materials and their valid ranges
+    /// List the built-in materials with their makers, sources and ranges
     Materials(materials::Arguments),
     /// Search the catalogue of standard cores
     Cores(cores::Arguments),

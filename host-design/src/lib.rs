@@ -27,6 +27,7 @@ mod geometry;
 mod inputs;
 mod line;
 pub mod measure;
+pub mod materials;
 #[cfg(feature = "plot")]
 pub mod plot;
 mod question;

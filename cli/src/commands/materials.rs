@@ -1,66 +1,58 @@
 //! `cahr materials`.
 
+use crate::arguments::{RequestArguments, Scope};
 use crate::failure::Result;
 use crate::output::{self, row};
 use cahr_core::range::{Interval, ValidRange};
-use cahr_core::{Info, materials};
-use cahr_design::Unit;
-use cahr_model::store;
-use serde::Serialize;
-use std::io::Write;
-use std::path::PathBuf;
+use cahr_design::materials::{Description, describe};
+use cahr_design::{Field, Unit};
+use std::io::{self, Write};
+
+pub struct Models;
+
+impl Scope for Models {
+    fn has(field: Field) -> bool {
+        matches!(field, Field::Material | Field::Model)
+    }
+}
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  cahr materials\n  cahr materials --model mine.cahr --json")]
 pub struct Arguments {
-    /// Describe this model file instead; may be repeated
-    #[arg(long, value_name = "FILE")]
-    model: Vec<PathBuf>,
-    /// Print JSON, which also has the limits of slew and sharpness
+    /// Print JSON, which also has the limits of slew and sharpness, and the permeability
     #[arg(long)]
     json: bool,
-}
-
-#[derive(Serialize)]
-struct Json<'a> {
-    name: &'a str,
-    #[serde(flatten)]
-    range: ValidRange,
-    max_bias_a_per_m: f32,
-    permeability: Option<f32>,
+    #[command(flatten)]
+    request: RequestArguments<Models>,
 }
 
 pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
-    let models: Vec<_> = match &arguments.model[..] {
-        [] => materials::ALL.iter().map(|material| store::built_in(material.name)).collect::<Result<_, _>>(),
-        files => files.iter().map(store::load).collect(),
-    }?;
-    let infos = models.iter().map(|model| model.info());
-    if !arguments.json {
-        return Ok(print(out, infos)?);
+    let list = describe(&arguments.request.0)?;
+    if arguments.json {
+        return Ok(output::json(out, &list)?);
     }
-    let list = infos.map(|Info { name, range, bias, permeability, .. }| Json {
-        name,
-        range: *range,
-        max_bias_a_per_m: bias.map_or(0.0, |bias| bias.max_a_per_m),
-        permeability: *permeability,
-    });
-    Ok(output::json(out, &list.collect::<Vec<_>>())?)
+    print(out, &list)?;
+    Ok(writeln!(
+        out,
+        "\nBeyond what was measured, answers are estimated, for any flux and bias short of saturation.\n\
+         maker/ours is the median of the datasheet's loss over this model's: cores and benches differ."
+    )?)
 }
 
-/// A row for each model, with its valid range.
-pub fn print<'a>(out: &mut impl Write, infos: impl IntoIterator<Item = &'a Info>) -> std::io::Result<()> {
+/// A row for each model, with what it answers and what was measured.
+pub fn print(out: &mut impl Write, list: &[Description]) -> io::Result<()> {
     let of = |unit: Unit, interval: Interval| unit.span(interval.min, interval.max);
-    let mut rows = vec![row!["material", "frequency", "peak flux", "temperature", "DC bias", "permeability"]];
-    rows.extend(infos.into_iter().map(|info| {
-        row![
-            info.name,
-            of(Unit::Hertz, info.range.frequency_hz),
-            of(Unit::Tesla, info.range.peak_flux_t),
-            of(Unit::Celsius, info.range.temperature_c),
-            info.bias.map_or("no data".into(), |bias| Unit::AmperePerMetre.span(0.0, bias.max_a_per_m)),
-            info.permeability.map_or("H not calibrated".into(), |relative| format!("{relative:.0}")),
-        ]
+    let spans = |range: ValidRange| format!("{}, {}", of(Unit::Hertz, range.frequency_hz), of(Unit::Celsius, range.temperature_c));
+    let mut rows = vec![row!["material", "maker", "source", "answered", "measured", "measured bias", "measured core", "maker/ours"]];
+    rows.extend(list.iter().map(|at| {
+        let cells = [
+            at.measured.map(|range| format!("{}, {}", spans(range), of(Unit::Tesla, range.peak_flux_t))),
+            (at.max_bias_a_per_m > 0.0).then(|| Unit::AmperePerMetre.span(0.0, at.max_bias_a_per_m)),
+            at.measured_core.map(str::to_owned),
+            at.maker_ratio.map(|ratio| format!("{ratio:.2}")),
+        ];
+        let [measured, bias, core, ratio] = cells.map(|cell| cell.unwrap_or("-".into()));
+        row![at.name, at.maker.unwrap_or("-"), at.source, spans(at.range), measured, bias, core, ratio]
     }));
     output::table(out, &rows)
 }
