@@ -8,6 +8,8 @@ use core::fmt;
 pub struct Material {
     /// Its maker's name for it.
     pub name: &'static str,
+    /// Who makes it.
+    pub maker: &'static str,
     /// Its model file.
     pub file: &'static [u8],
 }
@@ -25,7 +27,7 @@ macro_rules! materials {
             #[doc = concat!($maker, " ", $name, ".")]
             #[cfg(feature = $feature)]
             pub static $item: Material =
-                Material { name: $name, file: include_bytes!(concat!("../models/", $name, ".cahr")) };
+                Material { name: $name, maker: $maker, file: include_bytes!(concat!("../models/", $name, ".cahr")) };
         )*
 
         /// The materials whose features are on.

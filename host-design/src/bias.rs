@@ -118,10 +118,13 @@ impl Bias {
                 let field_a_per_m = ampere_turns / (path_m + relative * gap_m);
                 (field_a_per_m, MU_0_H_PER_M * relative * field_a_per_m)
             }
-            (Self::Gapped { ampere_turns, path_m, gap_m }, None, Some(curve)) => across_gap(curve, ampere_turns, path_m, gap_m),
+            (Self::Gapped { ampere_turns, path_m, gap_m }, None, Some(curve)) => {
+                across_gap(curve, ampere_turns, path_m, gap_m)
+            }
             (_, None, None) => return Err(Error::NeedsPermeability),
         };
-        let permeability = Some((flux_t / (MU_0_H_PER_M * field_a_per_m)) as f32).filter(|relative| relative.is_finite());
+        let permeability =
+            Some((flux_t / (MU_0_H_PER_M * field_a_per_m)) as f32).filter(|relative| relative.is_finite());
         Ok(Dc { field_a_per_m: field_a_per_m as f32, flux_t: Some(flux_t as f32), permeability })
     }
 }

@@ -65,7 +65,8 @@ impl Case {
                 let mut answer = at(steady_c, options)?;
                 if cooling.is_estimated {
                     let doubt_k = RISE_DOUBT * (answer.temperature_c - cooling.ambient_c as f32);
-                    let ends_c = [-doubt_k, doubt_k].map(|off_k| (answer.temperature_c + off_k).clamp(valid_c.min, valid_c.max));
+                    let ends_c =
+                        [-doubt_k, doubt_k].map(|off_k| (answer.temperature_c + off_k).clamp(valid_c.min, valid_c.max));
                     let others = ends_c.into_iter().filter_map(|at_c| at(at_c, on_the_way).ok());
                     answer.prediction = reaching(answer.prediction, others.map(|other| other.prediction.loss_w_per_m3));
                     answer.prediction.estimated_because |= Reason::ThermalResistance;
@@ -76,7 +77,9 @@ impl Case {
         };
         answer.prediction = self.allowing_for_size(answer.prediction);
         match answer.prediction.estimated_because {
-            because if options.measured_only && !because.is_empty() => Err(cahr_core::Error::Estimated { because, beyond: None }.into()),
+            because if options.measured_only && !because.is_empty() => {
+                Err(cahr_core::Error::Estimated { because, beyond: None }.into())
+            }
             _ => Ok(answer),
         }
     }
@@ -84,7 +87,9 @@ impl Case {
     fn valid_c(&self, model: &OwnedModel, options: Options) -> Interval {
         let all = model.info().range.temperature_c;
         match (model.compact(), model.info().bias) {
-            (Some(compact), _) if options.extrapolate => Interval::new(EXTRAPOLATED_C.min, EXTRAPOLATED_C.max.min(compact.curie_c() - 1.0)),
+            (Some(compact), _) if options.extrapolate => {
+                Interval::new(EXTRAPOLATED_C.min, EXTRAPOLATED_C.max.min(compact.curie_c() - 1.0))
+            }
             _ if options.extrapolate => EXTRAPOLATED_C,
             // A file of version 1 answers under bias only where that was measured.
             (None, Some(measured)) if self.bias.is_some_and(|bias| bias != Bias::ZERO) => {
@@ -95,11 +100,19 @@ impl Case {
     }
 
     /// The answer at a known temperature.
-    fn at(&self, model: &OwnedModel, workspace: &mut Workspace, temperature_c: f32, options: Options) -> Result<Answer> {
+    fn at(
+        &self,
+        model: &OwnedModel,
+        workspace: &mut Workspace,
+        temperature_c: f32,
+        options: Options,
+    ) -> Result<Answer> {
         let curve = model.compact().map(|compact| compact.magnetisation(temperature_c));
         let ferrite = Ferrite { case: self, model, curve, temperature_c };
         let (prediction, dc) = match &self.drive {
-            Drive::Converter { operation: Operation::Steady(pattern), winding, .. } => ferrite.pattern(workspace, pattern, *winding, options)?,
+            Drive::Converter { operation: Operation::Steady(pattern), winding, .. } => {
+                ferrite.pattern(workspace, pattern, *winding, options)?
+            }
             Drive::Converter { operation: Operation::Line { patterns, frequency_hz }, winding, .. } => {
                 let each = |pattern: &Pattern, options| Ok(ferrite.pattern(workspace, pattern, *winding, options)?.0);
                 let lowest_hz = model.info().range.frequency_hz.min.into();
@@ -110,11 +123,20 @@ impl Case {
             })?,
             drive => ferrite.biased(self.bias, 0.0, |bias_a_per_m| {
                 drive.with_period(|period, frequency_hz| {
-                    model.predict(workspace, period, OperatingPoint { frequency_hz, temperature_c, bias_a_per_m }, options)
+                    model.predict(
+                        workspace,
+                        period,
+                        OperatingPoint { frequency_hz, temperature_c, bias_a_per_m },
+                        options,
+                    )
                 })
             })?,
         };
-        Ok(Answer { permeability: dc.permeability, volume_m3: self.geometry.volume_m3, ..Answer::new(prediction, temperature_c) })
+        Ok(Answer {
+            permeability: dc.permeability,
+            volume_m3: self.geometry.volume_m3,
+            ..Answer::new(prediction, temperature_c)
+        })
     }
 
     /// Raises the bands by the eddy currents that a section larger than the measured ones can carry. In a round
@@ -127,7 +149,8 @@ impl Case {
         let pace = f64::from(prediction.frequency_hz * prediction.peak_flux_t);
         let eddies_w_per_m3 = PI * pace * pace * (section_m2 - MEASURED_SECTION_M2) / (4.0 * LEAST_RESISTIVITY_OHM_M);
         let above = libm::log1pf(eddies_w_per_m3 as f32 / prediction.loss_w_per_m3);
-        let estimated_because = prediction.estimated_because | Reasons::when(above > NOTICEABLE_EDDIES, Reason::CoreSize);
+        let estimated_because =
+            prediction.estimated_because | Reasons::when(above > NOTICEABLE_EDDIES, Reason::CoreSize);
         Prediction { estimated_because, ..prediction.widened(0.0, above) }
     }
 }
@@ -149,7 +172,13 @@ struct Ferrite<'a> {
 }
 
 impl Ferrite<'_> {
-    fn pattern(&self, workspace: &mut Workspace, pattern: &Pattern, winding: Winding, options: Options) -> Result<(Prediction, Dc)> {
+    fn pattern(
+        &self,
+        workspace: &mut Workspace,
+        pattern: &Pattern,
+        winding: Winding,
+        options: Options,
+    ) -> Result<(Prediction, Dc)> {
         let turns_area_m2 = self.case.geometry.turns_area_m2("--converter")?;
         let own = pattern.linkage_from_zero();
         let bias = self.case.bias.or(own.map(|own| Bias::Flux { mean_t: own.mean / turns_area_m2 }));
@@ -163,7 +192,12 @@ impl Ferrite<'_> {
 
     /// Predicts under a bias, and checks saturation at the least area. The circuit takes the flux density to
     /// `driven_t`, whatever the bias is said to be.
-    fn biased(&self, bias: Option<Bias>, driven_t: f32, predict: impl FnOnce(f32) -> Result<Prediction>) -> Result<(Prediction, Dc)> {
+    fn biased(
+        &self,
+        bias: Option<Bias>,
+        driven_t: f32,
+        predict: impl FnOnce(f32) -> Result<Prediction>,
+    ) -> Result<(Prediction, Dc)> {
         let of_model = self.model.info().permeability.map(f64::from).filter(|_| self.curve.is_none());
         let dc = bias.unwrap_or(Bias::ZERO).in_ferrite(self.curve, self.case.permeability.or(of_model))?;
         let outcome = predict(dc.field_a_per_m);
@@ -182,7 +216,12 @@ impl Ferrite<'_> {
             Ok(prediction) if reach_t <= saturation_t => {
                 Ok((Prediction { saturation_margin: Some(1.0 - reach_t / saturation_t), ..prediction }, dc))
             }
-            _ => Err(Error::Saturated { reach_t, saturation_t, temperature_c: self.temperature_c, at_least_area: crowding > 1.0 }),
+            _ => Err(Error::Saturated {
+                reach_t,
+                saturation_t,
+                temperature_c: self.temperature_c,
+                at_least_area: crowding > 1.0,
+            }),
         }
     }
 }

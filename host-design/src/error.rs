@@ -124,7 +124,9 @@ impl Error {
         };
         match quantity {
             Quantity::Frequency | Quantity::FrequencyUnderBias | Quantity::Slew => &[Frequency],
-            Quantity::Temperature | Quantity::TemperatureUnderBias | Quantity::TemperatureBelowCurie => &[Temperature, Ambient],
+            Quantity::Temperature | Quantity::TemperatureUnderBias | Quantity::TemperatureBelowCurie => {
+                &[Temperature, Ambient]
+            }
             Quantity::PeakFlux | Quantity::PeakFluxUnderBias => &[Peak, Flux, Turns],
             Quantity::Sharpness => &[Duty],
             Quantity::Bias => BIAS,
@@ -135,15 +137,17 @@ impl Error {
     /// Whether no other material would do better.
     pub(crate) fn is_about_the_question(&self) -> bool {
         use cahr_core::Error::{DcOffset, Flat, Imbalance, Invalid, NotFinite, UnitSlip};
-        let is_curie = matches!(self, Self::Model(Invalid(Violation { quantity: Quantity::TemperatureBelowCurie, .. })));
-        !is_curie && matches!(
-            self,
-            Self::Usage(..)
-                | Self::Input(..)
-                | Self::NeedsCurrent
-                | Self::Model(DcOffset(_) | Flat | Imbalance(_) | Invalid(_) | NotFinite(_))
-                | Self::Model(UnitSlip(_, Slip::Kelvin | Slip::Millitesla))
-        )
+        let is_curie =
+            matches!(self, Self::Model(Invalid(Violation { quantity: Quantity::TemperatureBelowCurie, .. })));
+        !is_curie
+            && matches!(
+                self,
+                Self::Usage(..)
+                    | Self::Input(..)
+                    | Self::NeedsCurrent
+                    | Self::Model(DcOffset(_) | Flat | Imbalance(_) | Invalid(_) | NotFinite(_))
+                    | Self::Model(UnitSlip(_, Slip::Kelvin | Slip::Millitesla))
+            )
     }
 }
 

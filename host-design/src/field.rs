@@ -220,7 +220,8 @@ impl Field {
     pub const LIMITS: &[Self] = &[Self::MaxLoss, Self::MaxTemperature, Self::MinMargin, Self::WireArea, Self::Fill];
 
     /// The fields that say how to predict, and not what.
-    pub const METHOD: &[Self] = &[Self::Material, Self::Model, Self::Fast, Self::Compact, Self::MeasuredOnly, Self::Extrapolate];
+    pub const METHOD: &[Self] =
+        &[Self::Material, Self::Model, Self::Fast, Self::Compact, Self::MeasuredOnly, Self::Extrapolate];
 
     /// The field with this [`key`](Self::key).
     pub fn from_key(key: &str) -> Option<Self> {

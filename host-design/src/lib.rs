@@ -26,8 +26,8 @@ mod field;
 mod geometry;
 mod inputs;
 mod line;
-pub mod measure;
 pub mod materials;
+pub mod measure;
 #[cfg(feature = "plot")]
 pub mod plot;
 mod question;

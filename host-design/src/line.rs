@@ -24,18 +24,22 @@ pub(crate) fn mean(
     let share = |applies: &dyn Fn(&Prediction) -> bool| {
         each.iter().filter(|at| applies(at)).map(|at| at.loss_w_per_m3).sum::<f32>() / total_w_per_m3
     };
-    let mut mean = Prediction { extrapolated: share(&|at| at.extrapolated) > MAX_OUTSIDE_SHARE, ..Prediction::default() };
+    let mut mean =
+        Prediction { extrapolated: share(&|at| at.extrapolated) > MAX_OUTSIDE_SHARE, ..Prediction::default() };
     if mean.extrapolated && !options.extrapolate {
         let outside = patterns.iter().zip(&each).filter(|(_, at)| at.extrapolated);
         let worst = outside.max_by(|a, b| a.1.loss_w_per_m3.total_cmp(&b.1.loss_w_per_m3));
         worst.map(|(pattern, _)| predict(pattern, options)).transpose()?;
     }
-    for &reason in Reason::ALL.iter().filter(|&&reason| share(&|at| at.estimated_because.contains(reason)) > MAX_OUTSIDE_SHARE) {
+    for &reason in
+        Reason::ALL.iter().filter(|&&reason| share(&|at| at.estimated_because.contains(reason)) > MAX_OUTSIDE_SHARE)
+    {
         mean.estimated_because |= reason;
     }
 
     let (weight, mut losses) = (1.0 / patterns.len() as f32, [0.0; 5]);
-    let mut add = |at: &Prediction, weight: f32| losses.iter_mut().zip(at.losses()).for_each(|(sum, loss)| *sum += weight * loss);
+    let mut add =
+        |at: &Prediction, weight: f32| losses.iter_mut().zip(at.losses()).for_each(|(sum, loss)| *sum += weight * loss);
     for at in &each {
         add(at, weight);
         mean.frequency_hz += weight * at.frequency_hz;
@@ -43,7 +47,9 @@ pub(crate) fn mean(
         mean.bias_a_per_m = mean.bias_a_per_m.max(at.bias_a_per_m);
         mean.saturation_margin = [mean.saturation_margin, at.saturation_margin].into_iter().flatten().reduce(f32::min);
     }
-    if let Some(crest) = patterns.last().filter(|crest| matches!(crest.mode, Mode::Raised(_))).and_then(Pattern::linkage_from_zero) {
+    if let Some(crest) =
+        patterns.last().filter(|crest| matches!(crest.mode, Mode::Raised(_))).and_then(Pattern::linkage_from_zero)
+    {
         // Below the model's lowest frequency the energy of a loop no longer falls.
         let slow = Pattern::continuous([2.0 * crest.high * lowest_hz; 2], lowest_hz, Mode::Discontinuous);
         add(&predict(&slow, lenient)?, (slow_hz / lowest_hz) as f32);

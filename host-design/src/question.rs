@@ -115,10 +115,16 @@ impl<'a> Question<'a> {
     pub fn case(&self, inputs: &Inputs, core: Option<&'static StandardCore>, model: &OwnedModel) -> Result<Case> {
         let geometry = Geometry::read(inputs, core)?;
         let permeability = inputs.number(Field::Permeability)?;
-        let initial = || model.compact().map(|compact| compact.magnetisation(WARM_C).permeability).or(model.info().permeability);
+        let initial =
+            || model.compact().map(|compact| compact.magnetisation(WARM_C).permeability).or(model.info().permeability);
         let temperature = temperature(inputs, &geometry)?;
-        let drive = self.drive(&Specification { inputs, geometry: &geometry, permeability: &|| permeability.or_else(|| initial().map(f64::from)) })?;
-        let bias = Bias::read(inputs, &geometry)?.map_or_else(|| bias_of_load(&drive, inputs, &geometry), |given| Ok(Some(given)))?;
+        let drive = self.drive(&Specification {
+            inputs,
+            geometry: &geometry,
+            permeability: &|| permeability.or_else(|| initial().map(f64::from)),
+        })?;
+        let bias = Bias::read(inputs, &geometry)?
+            .map_or_else(|| bias_of_load(&drive, inputs, &geometry), |given| Ok(Some(given)))?;
         inputs.require_all_read(self.kind())?;
         Ok(Case { drive, temperature, bias, permeability, geometry })
     }
@@ -158,7 +164,8 @@ impl<'a> Question<'a> {
 
 /// The bias of a converter in continuous conduction, which its voltages do not fix.
 fn bias_of_load(drive: &Drive, inputs: &Inputs, geometry: &Geometry) -> Result<Option<Bias>> {
-    let Drive::Converter { operation: Operation::Steady(Pattern { mode: Mode::Continuous(current), .. }), .. } = drive else {
+    let Drive::Converter { operation: Operation::Steady(Pattern { mode: Mode::Continuous(current), .. }), .. } = drive
+    else {
         return Ok(None);
     };
     let ampere_turns = current.ok_or(Error::NeedsCurrent)?;

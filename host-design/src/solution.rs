@@ -66,8 +66,13 @@ impl Solution {
         }
         let point = OperatingPoint::new(0.0, self.answer.temperature_c);
         // A file of version 1 has the unbiased loop whatever the bias.
-        let bias_a_per_m = if case.drive.is_steady() && model.compact().is_some() { self.answer.prediction.bias_a_per_m } else { 0.0 };
-        case.drive.hysteresis_loop(model, point.with_bias(bias_a_per_m), Options { extrapolate: true, measured_only: false, ..*options })
+        let bias_a_per_m =
+            if case.drive.is_steady() && model.compact().is_some() { self.answer.prediction.bias_a_per_m } else { 0.0 };
+        case.drive.hysteresis_loop(
+            model,
+            point.with_bias(bias_a_per_m),
+            Options { extrapolate: true, measured_only: false, ..*options },
+        )
     }
 
     /// What to bear in mind about that H.

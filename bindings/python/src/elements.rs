@@ -38,7 +38,8 @@ pub fn elements<'py>(
         Flux::Doubles(samples) => samples.shape(),
     };
     let (count, width, components) = (shape[0], shape[1] * shape[2], shape[2]);
-    let (temperatures, volumes) = (Column::scalars("temperature", &temperature)?, Column::scalars("volume_m3", &volume)?);
+    let (temperatures, volumes) =
+        (Column::scalars("temperature", &temperature)?, Column::scalars("volume_m3", &volume)?);
     let lengths = [Length::of("b_field", count), temperatures.length, volumes.length];
     lengths[0].require(Length::common(lengths.into_iter())?.unwrap_or(count))?;
 
@@ -49,13 +50,21 @@ pub fn elements<'py>(
     let score = |index: usize| {
         let (samples, temperature_c) = (index * width..(index + 1) * width, temperatures.at(index)[0]);
         match singles.get(samples.clone()) {
-            Some(flux_t) => predict(&model.0, Element { flux_t, components, temperature_c }, frequency_hz, policy.options),
-            None => predict(&model.0, Element { flux_t: &doubles[samples], components, temperature_c }, frequency_hz, policy.options),
+            Some(flux_t) => {
+                predict(&model.0, Element { flux_t, components, temperature_c }, frequency_hz, policy.options)
+            }
+            None => predict(
+                &model.0,
+                Element { flux_t: &doubles[samples], components, temperature_c },
+                frequency_hz,
+                policy.options,
+            ),
         }
     };
     let (mut table, mut total, mut is_whole) = (Table::of_predictions(count), Total::default(), true);
     for start in (0..count).step_by(CHUNK_ELEMENTS) {
-        let outcomes: Vec<_> = pool::run(py, || (start..count.min(start + CHUNK_ELEMENTS)).into_par_iter().map(score).collect())?;
+        let outcomes: Vec<_> =
+            pool::run(py, || (start..count.min(start + CHUNK_ELEMENTS)).into_par_iter().map(score).collect())?;
         for (index, outcome) in (start..).zip(outcomes) {
             let refuse = |cause| invalid(format!("element {index}: {}", explain(&cause)));
             match outcome {

@@ -22,8 +22,8 @@ mod _native {
     use super::{
         data::{Dataset, baselines, evaluate, train},
         design::{cores, rank, solve_smoothly, sweep},
-        measure::Campaign,
         elements::elements,
+        measure::Campaign,
         model::{Model, materials},
         predict::predict,
         request::Capture,

@@ -55,7 +55,8 @@ impl Model {
         let (info, spans) = (self.0.info(), PyDict::new(py));
         let range = if is_measured { info.measured } else { info.range };
         let is_any_bias_valid = !is_measured && self.0.compact().is_some();
-        let max_a_per_m = if is_any_bias_valid { f32::INFINITY } else { info.bias.map_or(0.0, |bias| bias.max_a_per_m) };
+        let max_a_per_m =
+            if is_any_bias_valid { f32::INFINITY } else { info.bias.map_or(0.0, |bias| bias.max_a_per_m) };
         for (name, span) in [
             ("frequency_hz", range.frequency_hz),
             ("temperature_c", range.temperature_c),

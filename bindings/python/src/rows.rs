@@ -2,6 +2,7 @@
 
 use crate::column::{Column, Floats, Length};
 use crate::error::invalid;
+use cahr_core::waveform::{Line, Outline};
 use cahr_core::{OperatingPoint, SAMPLES, Shape, Waveform};
 use numpy::{PyArray2, PyArrayMethods, PyReadonlyArrayDyn};
 use pyo3::prelude::*;
@@ -51,6 +52,7 @@ impl<'a> Rows<'a> {
     pub fn flux(&self, row: usize) -> RowFlux<'a> {
         match (self.singles, self.doubles) {
             (Some(singles), _) => RowFlux::Singles(singles.at(row)),
+            (_, Some(doubles)) if doubles.width < SAMPLES => RowFlux::Narrowed(narrow(doubles.at(row))),
             (_, Some(doubles)) => RowFlux::Doubles(doubles.at(row)),
             _ => RowFlux::Shape(shape_at(&self.parameters, row)),
         }
@@ -67,15 +69,31 @@ pub enum RowFlux<'a> {
     Singles(&'a [f32]),
     /// numpy's default. Narrowing it row by row uses all cores, and needs no copy of the whole batch.
     Doubles(&'a [f64]),
+    /// Fewer doubles than the network reads. The model looks for noise in such samples themselves.
+    Narrowed(Vec<f32>),
     Shape(Shape),
+}
+
+fn narrow(samples: &[f64]) -> Vec<f32> {
+    samples.iter().map(|&sample| sample as f32).collect()
 }
 
 impl Waveform for RowFlux<'_> {
     fn render(&self, flux_t: &mut [f32; SAMPLES]) -> Result<(), cahr_core::Error> {
         match self {
             Self::Singles(samples) => samples.render(flux_t),
-            Self::Doubles(samples) => samples.iter().map(|&sample| sample as f32).collect::<Vec<_>>().render(flux_t),
+            Self::Doubles(samples) => narrow(samples).render(flux_t),
+            Self::Narrowed(samples) => samples.render(flux_t),
             Self::Shape(shape) => shape.render(flux_t),
+        }
+    }
+
+    fn outline(&self, line: &mut dyn FnMut(Line)) -> Result<Outline<'_>, cahr_core::Error> {
+        match self {
+            Self::Singles(samples) => samples.outline(line),
+            Self::Doubles(_) => Ok(Outline::Samples(&[])),
+            Self::Narrowed(samples) => samples.outline(line),
+            Self::Shape(shape) => shape.outline(line),
         }
     }
 

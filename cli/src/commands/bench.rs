@@ -36,7 +36,10 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
         });
         return Ok(output::json(out, &json)?);
     }
-    writeln!(out, "{CALLS} single calls on one thread, from 1024 samples of B, or for the compact model from four segments\n")?;
+    writeln!(
+        out,
+        "{CALLS} single calls on one thread, from 1024 samples of B, or for the compact model from four segments\n"
+    )?;
     let micros = |time_us: f64| format!("{time_us:.2} µs");
     let rows = [
         row!["path", "median", "p99"],

@@ -64,7 +64,17 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
     let plot_file = output::plot_file(arguments.plot.as_ref())?;
     let read = |paths| Dataset::read_selected(paths, &arguments.selection.selection());
     let dataset = read(&arguments.data)?;
-    let evaluation = evaluate(&model, &dataset, if arguments.compact { Path::Compact } else if arguments.fast { Path::Fast } else { Path::Full })?;
+    let evaluation = evaluate(
+        &model,
+        &dataset,
+        if arguments.compact {
+            Path::Compact
+        } else if arguments.fast {
+            Path::Fast
+        } else {
+            Path::Full
+        },
+    )?;
     let fitting = (!arguments.fit_on.is_empty()).then(|| read(&arguments.fit_on)).transpose()?;
     let baselines = arguments.baselines.then(|| baselines(&dataset, fitting.as_ref())).transpose()?;
 

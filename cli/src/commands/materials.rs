@@ -42,8 +42,19 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
 /// A row for each model, with what it answers and what was measured.
 pub fn print(out: &mut impl Write, list: &[Description]) -> io::Result<()> {
     let of = |unit: Unit, interval: Interval| unit.span(interval.min, interval.max);
-    let spans = |range: ValidRange| format!("{}, {}", of(Unit::Hertz, range.frequency_hz), of(Unit::Celsius, range.temperature_c));
-    let mut rows = vec![row!["material", "maker", "source", "answered", "measured", "measured bias", "measured core", "maker/ours"]];
+    let spans = |range: ValidRange| {
+        format!("{}, {}", of(Unit::Hertz, range.frequency_hz), of(Unit::Celsius, range.temperature_c))
+    };
+    let mut rows = vec![row![
+        "material",
+        "maker",
+        "source",
+        "answered",
+        "measured",
+        "measured bias",
+        "measured core",
+        "maker/ours"
+    ]];
     rows.extend(list.iter().map(|at| {
         let cells = [
             at.measured.map(|range| format!("{}, {}", spans(range), of(Unit::Tesla, range.peak_flux_t))),

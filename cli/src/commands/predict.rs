@@ -124,7 +124,10 @@ fn print(out: &mut impl Write, Solution { design, answer }: &Solution) -> io::Re
         row!["temperature", Unit::Celsius.format(answer.temperature_c) + &solved + &guessed.unwrap_or_default()],
         row!["DC bias", Unit::AmperePerMetre.format(at.bias_a_per_m) + &worked_out.unwrap_or_default()],
     ]);
-    rows.extend(at.saturation_margin.map(|margin| row!["margin", format!("{} of the saturation flux density", percent(margin))]));
+    rows.extend(
+        at.saturation_margin
+            .map(|margin| row!["margin", format!("{} of the saturation flux density", percent(margin))]),
+    );
     if at.extrapolated {
         rows.push(row!["warning", "extrapolated outside the valid range, where the band does not hold"]);
     }

@@ -99,12 +99,7 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
         PlotFile::create(path)?.save(&learning_curve(&trained, dataset.rows.len()))?;
     }
 
-    writeln!(
-        out,
-        "Saved {}. Its error band is calibrated on {} held-out rows.\n",
-        arguments.out.display(),
-        trained.held_out_rows
-    )?;
+    writeln!(out, "Saved {}.\n", arguments.out.display())?;
     materials::print(out, &[cahr_design::materials::Description::of(&trained.model)])?;
     if trained.interrupted {
         note("stopped early: the model is usable, but less accurate than a finished one");

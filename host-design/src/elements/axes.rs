@@ -13,7 +13,8 @@ pub(super) fn principal(mut covariance: [[f64; 3]; 3]) -> [[f64; 3]; 3] {
         let (sin, cos) = libm::sincos(0.5 * libm::atan(2.0 * covariance[a][b] / (covariance[a][a] - covariance[b][b])));
         let turn = |first: f64, second: f64| (cos * first + sin * second, cos * second - sin * first);
         for matrix in [&mut covariance, &mut axes] {
-            (0..3).for_each(|column| (matrix[a][column], matrix[b][column]) = turn(matrix[a][column], matrix[b][column]));
+            (0..3)
+                .for_each(|column| (matrix[a][column], matrix[b][column]) = turn(matrix[a][column], matrix[b][column]));
         }
         covariance.iter_mut().for_each(|row| (row[a], row[b]) = turn(row[a], row[b]));
     }

@@ -34,22 +34,31 @@ pub struct Element<'a, T> {
 ///
 /// A vector is split along the principal axes of its motion. Each part is scored as an alternating flux under the
 /// bias of the mean's magnitude, and the losses add.
-pub fn predict<T: Copy + Into<f64>>(model: &OwnedModel, element: Element<T>, frequency_hz: f32, options: Options) -> Result<Prediction> {
+pub fn predict<T: Copy + Into<f64>>(
+    model: &OwnedModel,
+    element: Element<T>,
+    frequency_hz: f32,
+    options: Options,
+) -> Result<Prediction> {
     let Element { flux_t, components, temperature_c } = element;
     if !(1..=3).contains(&components) || !flux_t.len().is_multiple_of(components) {
-        return Err(Error::input(Field::Flux, format!("{} values are not samples of 1, 2 or 3 components", flux_t.len())));
+        return Err(Error::input(
+            Field::Flux,
+            format!("{} values are not samples of 1, 2 or 3 components", flux_t.len()),
+        ));
     }
     let point = OperatingPoint::new(frequency_hz, temperature_c);
-    let score = |samples: &[f32], is_lesser: bool| {
-        match batch::predict_row(model, samples, point, options, &mut []) {
-            Err(cahr_core::Error::OutOfRange(found)) if matches!(found.quantity, Quantity::Ripple | Quantity::Sharpness) => {
-                let is_tiny = Interval::spanning(samples.iter().copied()).is_some_and(|span| f64::from(span.width()) < 2.0 * TINY_PEAK_T);
-                let lenient = Options { extrapolate: is_lesser || is_tiny, ..options };
-                let noisy = batch::predict_row(model, samples, point, lenient, &mut [])?;
-                Ok(Prediction { extrapolated: false, estimated_because: noisy.estimated_because | Reason::Shape, ..noisy })
-            }
-            outcome => outcome,
+    let score = |samples: &[f32], is_lesser: bool| match batch::predict_row(model, samples, point, options, &mut []) {
+        Err(cahr_core::Error::OutOfRange(found))
+            if matches!(found.quantity, Quantity::Ripple | Quantity::Sharpness) =>
+        {
+            let is_tiny = Interval::spanning(samples.iter().copied())
+                .is_some_and(|span| f64::from(span.width()) < 2.0 * TINY_PEAK_T);
+            let lenient = Options { extrapolate: is_lesser || is_tiny, ..options };
+            let noisy = batch::predict_row(model, samples, point, lenient, &mut [])?;
+            Ok(Prediction { extrapolated: false, estimated_because: noisy.estimated_because | Reason::Shape, ..noisy })
         }
+        outcome => outcome,
     };
     if components == 1 {
         return Ok(score(&flux_t.iter().map(|&sample| sample.into() as f32).collect::<Vec<_>>(), false)?);
@@ -86,7 +95,8 @@ pub fn predict<T: Copy + Into<f64>>(model: &OwnedModel, element: Element<T>, fre
     for (_, samples) in lesser[..components - 1].iter().map(along).filter(|found| found.0 > NEGLIGIBLE_AXIS * swing_t) {
         let part = score(&samples, true)?;
         losses.iter_mut().zip(part.losses()).for_each(|(sum, loss)| *sum += loss);
-        whole.saturation_margin = [whole.saturation_margin, part.saturation_margin].into_iter().flatten().reduce(f32::min);
+        whole.saturation_margin =
+            [whole.saturation_margin, part.saturation_margin].into_iter().flatten().reduce(f32::min);
     }
     let lesser_share = if losses[0] > 0.0 { 1.0 - main_w_per_m3 / losses[0] } else { 0.0 };
     whole.estimated_because |= Reasons::when(lesser_share > ROTATING_SHARE, Reason::Rotation);

@@ -46,7 +46,11 @@ pub fn ranking(ranking: &Ranking) -> Figure {
     let (mut figure, mut frame) = Figure::new(&title, &subtitle, height);
     frame.bottom -= note_height;
     // The best is drawn last, at the top.
-    let rows = || shown.iter().rev().map(|entry| (format!("{}{} {}", entry.place, if entry.tied { "=" } else { "" }, entry.choice), &entry.answer));
+    let rows = || {
+        shown.iter().rev().map(|entry| {
+            (format!("{}{} {}", entry.place, if entry.tied { "=" } else { "" }, entry.choice), &entry.answer)
+        })
+    };
     let unit = rows().next().map_or(Unit::WattPerCubicMetre, |(_, answer)| answer.loss().0);
     let room_for_labels = rows().map(|(_, answer)| 1.4 * answer.loss().1[2]);
     let x = Axis::linear("core loss with its 95 % band", unit, room_for_labels.chain([0.0]));

@@ -99,7 +99,10 @@ impl<'a> Layout<'a> {
         row.cell("extrapolated", spellings[usize::from(found.is_some_and(|found| found.prediction.extrapolated))]);
         match found {
             // A CSV stays all numbers unless names are swept, so that it loads as an array.
-            _ if !is_json => row.cell("estimated", spellings[usize::from(found.is_some_and(|found| !found.prediction.estimated_because.is_empty()))]),
+            _ if !is_json => row.cell(
+                "estimated",
+                spellings[usize::from(found.is_some_and(|found| !found.prediction.estimated_because.is_empty()))],
+            ),
             Some(found) => {
                 row.text("evidence", found.prediction.evidence().name());
                 row.cell("estimated_because", &serde_json::Value::from(found.reasons()).to_string());
