@@ -95,11 +95,12 @@ impl Layout {
             ));
         }
         let is_one_column = times.is_empty() && filled.len() == 1;
-        if let Some(row) = header.row.filter(|row| is_one_column && preamble.len() > 1 && is_spoiled_number(row)) {
+        let is_bare = is_one_column && interval_s.is_none();
+        if let Some(row) = preamble.last().filter(|row| is_bare && preamble.len() > 1 && is_spoiled_number(row)) {
             return Err(Error::at_line(table.path(), row.line, format!("{} is not a number", excerpt(&row.text()))));
         }
         let spacing = body.windows(2).map(|pair| pair[1].line - pair[0].line).min().unwrap_or(1);
-        let has_header = !header.names.is_empty() && interval_s.is_none();
+        let has_header = is_bare && !header.names.is_empty();
         let start = preamble.last().filter(|_| has_header).map_or(first_line, |row| row.line + spacing).min(first_line);
         Ok(Self {
             unbroken: is_one_column.then_some((start, spacing)),
@@ -182,7 +183,9 @@ fn describe(signals: &mut [Column], setting_rows: &[TextRow]) {
 /// Whether a row that was taken for a heading, below another, ends in a decimal number and so is the first sample.
 fn is_spoiled_number(row: &TextRow) -> bool {
     let last = row.text().split_whitespace().last().unwrap_or_default().to_owned();
-    last.contains(char::is_numeric) && !last.contains(char::is_alphabetic) && !last.chars().all(char::is_numeric)
+    let digits = last.trim_start_matches(|c: char| !c.is_alphanumeric());
+    let mut marks = digits.chars().filter(|c| !c.is_numeric());
+    marks.next().is_some_and(|mark| !mark.is_alphabetic() && !"-:/".contains(mark)) && marks.next().is_none()
 }
 
 fn numbers(row: &TextRow) -> Vec<Option<f64>> {
