@@ -1,7 +1,6 @@
 //! How a command ends without success, and the option that would help.
 
 use std::io::{self, ErrorKind, Write};
-use std::process::ExitCode;
 
 pub type Result<T, E = Failure> = std::result::Result<T, E>;
 
@@ -18,17 +17,18 @@ pub enum Failure {
 }
 
 impl Failure {
-    pub fn report(self) -> ExitCode {
+    /// Prints any message, and gives the exit status.
+    pub fn report(self) -> u8 {
         if let Self::Refused(message) | Self::Usage(message) = &self {
             // If standard error is closed there is nowhere to complain.
             let _ = writeln!(io::stderr(), "error: {message}");
         }
-        ExitCode::from(match self {
+        match self {
             Self::ClosedPipe => 0,
             Self::Refused(_) => 1,
             Self::Usage(_) => 2,
             Self::Interrupted => 130,
-        })
+        }
     }
 
     /// A message, and below it the advice for each of its causes, once.

@@ -2,6 +2,7 @@
 #![cfg(feature = "extension")]
 
 mod column;
+mod command;
 mod data;
 mod design;
 mod elements;
@@ -20,6 +21,7 @@ mod table;
 mod _native {
     #[pymodule_export]
     use super::{
+        command::command,
         data::{Dataset, baselines, evaluate, train},
         design::{cores, rank, solve_smoothly, sweep},
         elements::elements,
