@@ -6,7 +6,7 @@ mod failure;
 mod output;
 
 use clap::{CommandFactory, Parser};
-use commands::{bench, cores, elements, evaluate, export, materials, measure, predict, rank, sweep, train};
+use commands::{bench, calibrate, cores, elements, evaluate, export, materials, measure, predict, rank, sweep, train};
 use failure::{Failure, Result};
 use std::ffi::OsString;
 use std::io::Write;
@@ -39,7 +39,9 @@ enum Command {
     Cores(cores::Arguments),
     /// Turn two-winding oscilloscope records into a data set
     Measure(measure::Arguments),
-    /// Train a model on measurements
+    /// Fit a model to a few measured points of your own core
+    Calibrate(calibrate::Arguments),
+    /// Train a model on measurements or on a datasheet
     Train(train::Arguments),
     /// Score a model against measurements
     Evaluate(evaluate::Arguments),
@@ -64,6 +66,7 @@ fn run(command: Command, out: &mut impl Write) -> Result<()> {
         Command::Elements(arguments) => elements::run(&arguments, out),
         Command::Cores(arguments) => cores::run(&arguments, out),
         Command::Measure(arguments) => measure::run(&arguments, out),
+        Command::Calibrate(arguments) => calibrate::run(&arguments, out),
         Command::Train(arguments) => train::run(&arguments, out),
         Command::Evaluate(arguments) => evaluate::run(&arguments, out),
         Command::Export(arguments) => export::run(&arguments, out),

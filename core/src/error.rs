@@ -216,7 +216,7 @@ impl fmt::Display for Error {
             }
             Self::NeedsRetraining => f.write_str(
                 "this model file is of version 1, which answers only sines, triangles and trapezoids, and has no \
-                 compact path; retrain it with `cahr train`",
+                 compact path; retrain it with `cahr train`, on its data or with only --from this file",
             ),
             Self::Internal => f.write_str("internal error: the model's bytes have changed, or this is a bug in cahr"),
         }

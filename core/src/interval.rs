@@ -33,6 +33,11 @@ impl Interval {
         Self::new(value.lesser(self.min), value.greater(self.max))
     }
 
+    /// The smallest interval that holds this one and `other`.
+    pub fn joined(self, other: Self) -> Self {
+        self.including(other.min).including(other.max)
+    }
+
     /// `max − min`.
     pub fn width(self) -> f32 {
         self.max - self.min

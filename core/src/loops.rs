@@ -9,7 +9,7 @@ use crate::waveform::Line;
 use core::f32::consts::PI;
 
 /// A step counts as lasting this share of the period, so that its slope is finite.
-const SHORTEST_LINE: f32 = 1e-9;
+pub const SHORTEST_LINE: f32 = 1e-9;
 
 /// The largest [`Form::root`]. It is a little more than that of the steepest measured trapezoid, whose pauses take 80 %
 /// of the period. Longer pauses are cut to this length, since a ferrite has relaxed by then.

@@ -8,8 +8,10 @@ use core::fmt;
 pub struct Material {
     /// Its maker's name for it.
     pub name: &'static str,
-    /// Who makes it.
+    /// Its maker.
     pub maker: &'static str,
+    /// The maker's name for the core that was measured, where one was and it is known.
+    pub measured_core: Option<&'static str>,
     /// Its model file.
     pub file: &'static [u8],
 }
@@ -22,12 +24,16 @@ impl Material {
 }
 
 macro_rules! materials {
-    ($($item:ident $feature:literal $name:literal $maker:literal,)*) => {
+    ($($item:ident $feature:literal $name:literal $maker:literal $core:expr,)*) => {
         $(
             #[doc = concat!($maker, " ", $name, ".")]
             #[cfg(feature = $feature)]
-            pub static $item: Material =
-                Material { name: $name, maker: $maker, file: include_bytes!(concat!("../models/", $name, ".cahr")) };
+            pub static $item: Material = Material {
+                name: $name,
+                maker: $maker,
+                measured_core: $core,
+                file: include_bytes!(concat!("../models/", $name, ".cahr")),
+            };
         )*
 
         /// The materials whose features are on.
@@ -36,21 +42,42 @@ macro_rules! materials {
 }
 
 materials! {
-    M3C90 "3c90" "3C90" "Ferroxcube",
-    M3C92 "3c92" "3C92" "Ferroxcube",
-    M3C94 "3c94" "3C94" "Ferroxcube",
-    M3C95 "3c95" "3C95" "Ferroxcube",
-    M3E6 "3e6" "3E6" "Ferroxcube",
-    M3F4 "3f4" "3F4" "Ferroxcube",
-    M77 "77" "77" "Fair-Rite",
-    M78 "78" "78" "Fair-Rite",
-    M79 "79" "79" "Fair-Rite",
-    ML95S "ml95s" "ML95S" "Proterial",
-    N27 "n27" "N27" "TDK",
-    N30 "n30" "N30" "TDK",
-    N49 "n49" "N49" "TDK",
-    N87 "n87" "N87" "TDK",
-    T37 "t37" "T37" "TDK",
+    M3C90 "3c90" "3C90" "Ferroxcube" Some("TX25/15/10"),
+    M3C91 "3c91" "3C91" "Ferroxcube" None,
+    M3C92 "3c92" "3C92" "Ferroxcube" None,
+    M3C92A "3c92a" "3C92A" "Ferroxcube" None,
+    M3C94 "3c94" "3C94" "Ferroxcube" Some("TX20/10/7"),
+    M3C95 "3c95" "3C95" "Ferroxcube" None,
+    M3C95A "3c95a" "3C95A" "Ferroxcube" None,
+    M3C95F "3c95f" "3C95F" "Ferroxcube" None,
+    M3C96 "3c96" "3C96" "Ferroxcube" None,
+    M3C97 "3c97" "3C97" "Ferroxcube" None,
+    M3C98 "3c98" "3C98" "Ferroxcube" None,
+    M3C99 "3c99" "3C99" "Ferroxcube" None,
+    M3E6 "3e6" "3E6" "Ferroxcube" Some("TX22/14/6.4"),
+    M3F36 "3f36" "3F36" "Ferroxcube" None,
+    M3F4 "3f4" "3F4" "Ferroxcube" Some("E32/6/20"),
+    M3F46 "3f46" "3F46" "Ferroxcube" None,
+    M77 "77" "77" "Fair-Rite" Some("5977001401"),
+    M78 "78" "78" "Fair-Rite" Some("5978007601"),
+    M79 "79" "79" "Fair-Rite" None,
+    DMR96A "dmr96a" "DMR96A" "DMEGC" None,
+    ML95S "ml95s" "ML95S" "Proterial" None,
+    N27 "n27" "N27" "TDK" Some("R20/10/7"),
+    N30 "n30" "N30" "TDK" Some("R22.1/13.7/6.35"),
+    N41 "n41" "N41" "TDK" None,
+    N49 "n49" "N49" "TDK" Some("R16/9.6/6.3"),
+    N51 "n51" "N51" "TDK" None,
+    N72 "n72" "N72" "TDK" None,
+    N87 "n87" "N87" "TDK" Some("R34/20.5/12.5"),
+    N88 "n88" "N88" "TDK" None,
+    N92 "n92" "N92" "TDK" None,
+    N95 "n95" "N95" "TDK" None,
+    N96 "n96" "N96" "TDK" None,
+    N97 "n97" "N97" "TDK" None,
+    PC200 "pc200" "PC200" "TDK" None,
+    PC47 "pc47" "PC47" "TDK" None,
+    T37 "t37" "T37" "TDK" None,
 }
 
 /// Finds a material by its name, in any letter case.

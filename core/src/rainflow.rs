@@ -6,7 +6,7 @@ use crate::waveform::Line;
 
 /// A loop closes once the flux has passed its start by this share of the whole swing. So equal cycles keep their own
 /// pauses, whichever way they were rounded.
-const OVERSHOOT: f32 = 1e-4;
+pub const OVERSHOOT: f32 = 1e-4;
 
 /// A rise or a fall that is not yet part of a closed loop.
 #[derive(Clone, Copy, Default)]

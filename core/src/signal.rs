@@ -42,7 +42,7 @@ pub(crate) const DELAY: usize = NETWORK_DELAY + WINDOW_DELAY;
 const WINDOW_DELAY: usize = WINDOW.len() - 1;
 
 /// A swing below this counts as none.
-pub(crate) const LEAST_PEAK_T: f32 = 1e-12;
+pub const LEAST_PEAK_T: f32 = 1e-12;
 
 /// What the conditions and the range check need to know of a waveform. `b` is the signal and `s` its slope.
 #[derive(Clone, Copy, Debug, PartialEq)]

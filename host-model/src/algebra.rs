@@ -67,6 +67,11 @@ impl Cholesky {
         Some(Self(rows))
     }
 
+    /// The same for a matrix of this `size`, from its entries by row and column.
+    pub fn of(size: usize, entry: impl Fn(usize, usize) -> f64) -> Option<Self> {
+        Self::new((0..size).map(|row| (0..=row).map(|column| entry(row, column)).collect()).collect())
+    }
+
     /// Solves L·Lᵀ·x = `values`.
     pub fn solve(&self, values: &[f64]) -> Vec<f64> {
         let mut x = self.forward(values.to_vec());

@@ -65,6 +65,11 @@ impl Place {
         Self { source: "arrays".into(), unit: "row", number: index as u64 }
     }
 
+    /// A row that is described in words.
+    pub fn named(words: String) -> Self {
+        Self { source: words.into(), unit: "", number: 0 }
+    }
+
     /// An error about the row.
     pub fn error(&self, cause: impl ToString) -> Error {
         Error::Row { place: self.to_string(), cause: cause.to_string() }
@@ -73,7 +78,11 @@ impl Place {
 
 impl fmt::Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}, {} {}", self.source, self.unit, self.number)
+        if self.unit.is_empty() {
+            f.write_str(&self.source)
+        } else {
+            write!(f, "{}, {} {}", self.source, self.unit, self.number)
+        }
     }
 }
 

@@ -23,6 +23,11 @@ pub struct Errors {
 }
 
 impl Errors {
+    /// Summarises errors of ln P.
+    pub fn of_logarithms(errors: impl IntoIterator<Item = f64>) -> Self {
+        Self::of(errors.into_iter().map(|error| 100.0 * error.exp_m1()))
+    }
+
     /// Summarises errors of either sign.
     pub fn of(errors_percent: impl IntoIterator<Item = f64>) -> Self {
         let mut sorted: Vec<f64> = errors_percent.into_iter().map(f64::abs).collect();

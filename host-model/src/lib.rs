@@ -5,6 +5,8 @@ pub mod algebra;
 pub mod baselines;
 pub mod batch;
 pub mod calibrate;
+#[doc(hidden)]
+pub mod coverage;
 pub mod dataset;
 mod error;
 pub mod evaluate;

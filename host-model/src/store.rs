@@ -4,7 +4,7 @@ use crate::{Error, Result};
 use cahr_core::compact::table::Table;
 use cahr_core::format::{self, MAX_FILE_BYTES};
 use cahr_core::network::PARAMETERS;
-use cahr_core::{Info, Model, Precision, materials};
+use cahr_core::{Info, Model, Name, Precision, materials};
 use std::borrow::Cow;
 use std::fs::File;
 use std::io::Read;
@@ -37,6 +37,18 @@ pub fn save(model: &OwnedModel, path: impl AsRef<Path>) -> Result<()> {
 /// The same model with its weights stored at `precision`.
 pub fn with_precision(model: &OwnedModel, precision: Precision) -> Result<OwnedModel> {
     Ok(Model::from_bytes(model.encode(precision, &mut [0; MAX_FILE_BYTES])?.to_vec().into())?)
+}
+
+/// `name`, if it is short enough for a model.
+pub fn checked_name(name: &str) -> Result<Name> {
+    let too_long = |_| format!("the name has {} bytes, but at most {} fit", name.len(), Name::new().capacity());
+    name.try_into().map_err(too_long).map_err(Error::Unusable)
+}
+
+/// The name for a model that is saved as `file`: the file's own without its extension, cut to fit.
+pub fn name_of(file: &Path) -> String {
+    let stem = file.file_stem().unwrap_or_default().to_string_lossy();
+    stem[..stem.floor_char_boundary(Name::new().capacity())].to_owned()
 }
 
 /// Makes a model from its parts.

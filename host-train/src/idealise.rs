@@ -19,10 +19,14 @@ type Spectrum = [f32; HARMONICS];
 type Ramps = Option<(f32, f32)>;
 
 /// Spectra that are less alike than this belong to different shapes.
-const LEAST_LIKENESS: f32 = 0.99;
+const LEAST_LIKENESS: f32 = 0.984;
 
 /// A trapezoid must be this much more alike than a triangle, since slow edges make a triangle look like one.
 const TRIANGLE_PREFERENCE: f32 = 0.001;
+
+/// Ramps that are not whole tenths of the period must be this much more alike than those that are. Rigs are set to round
+/// duties, which dead time then moves by a hundredth or two, and it is the round one that a designer supplies.
+const ROUND_PREFERENCE: f32 = 0.006;
 
 /// A waveform with no textbook match is drawn with straight lines that stay within this share of its peak.
 const LINE_TOLERANCE: f32 = 0.04;
@@ -35,6 +39,8 @@ static TEXTBOOK: LazyLock<Vec<(Ramps, Spectrum)>> = LazyLock::new(|| {
     let trapezoids = ramps.map(|(rise, fall)| {
         let harmonic = |k: f32| ((PI * k * rise).sin() - (PI * k).cos() * (PI * k * fall).sin()).abs() / k;
         let weight = if rise + fall > 0.999 { 1.0 } else { 1.0 - TRIANGLE_PREFERENCE };
+        let is_round = |ramp: f32| ((10.0 * ramp).round() - 10.0 * ramp).abs() < 0.01;
+        let weight = if is_round(rise) && is_round(fall) { weight } else { weight - ROUND_PREFERENCE };
         (Some((rise, fall)), unit(|k| harmonic(k as f32)).map(|value| value * weight))
     });
     trapezoids.chain([(None, unit(|k| f32::from(k == 1)))]).collect()

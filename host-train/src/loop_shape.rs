@@ -63,8 +63,7 @@ impl LoopShape {
         let entry = |row: usize, column: usize| {
             product(&terms[row][..], &terms[column][..]) * if row == column { 1.0 + RIDGE } else { 1.0 }
         };
-        let normal =
-            Cholesky::new((0..TERMS).map(|row| (0..=row).map(|column| entry(row, column)).collect()).collect())?;
+        let normal = Cholesky::of(TERMS, entry)?;
         let solved = normal.solve(&terms.each_ref().map(|term| product(term, field_a_per_m)));
         Some(Self(std::array::from_fn(|term| solved[term] as f32 * 2.0 / span_t.width())))
     }

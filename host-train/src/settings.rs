@@ -4,7 +4,7 @@ use crate::base::Base;
 use crate::catalogue::Properties;
 use crate::network::recipe::Recipe;
 use cahr_core::Name;
-use cahr_model::{Dataset, Error, OwnedModel, Result};
+use cahr_model::{Dataset, Error, OwnedModel, Result, store};
 
 /// How to train. The same settings and data give the same file, on any number of threads.
 #[derive(Clone, Default)]
@@ -49,13 +49,7 @@ impl Settings {
         }
         match &self.from {
             Some(from) if self.name.is_empty() => Ok(from.info().name.clone()),
-            _ => self.name.as_str().try_into().map_err(|_| {
-                Error::Unusable(format!(
-                    "the name has {} bytes, but at most {} fit",
-                    self.name.len(),
-                    Name::new().capacity()
-                ))
-            }),
+            _ => store::checked_name(&self.name),
         }
     }
 }

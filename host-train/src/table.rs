@@ -3,6 +3,7 @@
 use crate::base::Base;
 use crate::catalogue::{Properties, temperatures_c};
 use crate::compact::bias::{self, Biased};
+use crate::compact::law::ln_unbiased;
 use crate::compact::measured::{self, Plan};
 use crate::compact::teacher::Expectation;
 use crate::compact::{datasheet, doubt};
@@ -16,7 +17,6 @@ use cahr_core::compact::table::{Law, Limits, Table};
 use cahr_core::perceptron::read;
 use cahr_core::range::Interval;
 use cahr_core::version_1::USUAL_SPREAD;
-use cahr_model::calibrate::ln_unbiased;
 use cahr_model::statistics::quantile;
 use cahr_model::{Dataset, Error, Result};
 use fastrand::Rng;
@@ -24,6 +24,9 @@ use zerocopy::FromZeros;
 
 /// The fewest rows that a loss, or the effect of a bias, is fitted to.
 pub const MIN_ROWS: usize = 10;
+
+/// A datasheet's table may have no more than this, and a typical ferrite fills in the rest.
+const MIN_DATASHEET_ROWS: usize = 3;
 
 /// What every power ferrite answers for.
 const LEAST_HZ: f32 = 10e3;
@@ -78,10 +81,10 @@ pub(crate) struct Fitted {
     pub maker_ratio: Option<f32>,
 }
 
-fn require_rows(rows: &[Surveyed], kind: &str) -> Result<()> {
+fn require_rows(rows: &[Surveyed], least: usize, kind: &str) -> Result<()> {
     match rows.len() {
-        count @ ..MIN_ROWS => Err(Error::Unusable(format!(
-            "training needs at least {MIN_ROWS} rows {kind}, but there are {count}; `cahr calibrate` fits a model to fewer"
+        count if count < least => Err(Error::Unusable(format!(
+            "training needs at least {least} rows {kind}, but there are {count}; `cahr calibrate` fits a model to fewer"
         ))),
         _ => Ok(()),
     }
@@ -103,11 +106,11 @@ impl Job<'_> {
         let random = &mut Rng::with_seed(self.settings.seed);
         let [law_work, bias_work] = self.work([&rows.unbiased, &rows.biased].map(|rows| !rows.is_empty()));
         if !rows.biased.is_empty() {
-            require_rows(&rows.biased, "with a DC bias, or none")?;
+            require_rows(&rows.biased, MIN_ROWS, "with a DC bias, or none")?;
             outliers::ln_level(&self.base.prior, &rows.biased)?;
         }
         monitor.begin(Stage::Compact, law_work);
-        let mut fitted = match self.parent.filter(|_| rows.unbiased.is_empty() && !rows.biased.is_empty()) {
+        let mut fitted = match self.parent.filter(|_| rows.unbiased.is_empty()) {
             Some(parent) => {
                 Fitted { table: *parent.table(), errors: Default::default(), outliers: Vec::new(), maker_ratio: None }
             }
@@ -129,7 +132,8 @@ impl Job<'_> {
     }
 
     fn fit_unbiased(&self, rows: &mut Vec<Surveyed>, random: &mut Rng, monitor: &mut Monitor) -> Result<Fitted> {
-        require_rows(rows, "without a DC bias (or a model to start from, and only rows with one)")?;
+        let least = if self.settings.is_datasheet { MIN_DATASHEET_ROWS } else { MIN_ROWS };
+        require_rows(rows, least, "without a DC bias (or a model to start from, and only rows with one)")?;
         let (Self { settings, base, parent, .. }, steps) = (*self, self.steps(LAW_STEPS));
         let (law, mut outliers) = self.start(rows)?;
         let mut table =
@@ -147,7 +151,7 @@ impl Job<'_> {
         let mut maker_ratio = None;
         if let Some(curves) = &settings.curves {
             let mut curves = survey(&curves.rows, monitor)?;
-            require_rows(&curves, "of the maker's curves")?;
+            require_rows(&curves, MIN_DATASHEET_ROWS, "of the maker's curves")?;
             let (start, left_out) = self.start(&mut curves)?;
             let makers = datasheet::fit_sines(&start, &curves, [steps[0].div_ceil(2), 0], random, monitor)?;
             let top_hz = ORIGIN[0] * makers.fitted[0].get().max.exp();

@@ -12,13 +12,11 @@ use crate::settings::Settings;
 use crate::survey::{self, Surveyed, span};
 use crate::table::{Fitted, Job, Rows};
 use crate::upgrade;
-use cahr_core::compact::site::{ORIGIN, Site};
 use cahr_core::compact::table::Table;
 use cahr_core::network::PARAMETERS;
-use cahr_core::range::{Interval, ValidRange};
 use cahr_core::{BiasRange, Compact, Info, Origin, Precision};
 use cahr_model::evaluate::Errors;
-use cahr_model::{Dataset, Error, OwnedModel, Result, store};
+use cahr_model::{Dataset, Error, OwnedModel, Result, coverage, store};
 use std::borrow::Cow;
 use std::ops::ControlFlow;
 
@@ -70,10 +68,10 @@ pub fn train(
     };
     let job = Job { name: &name, settings, base: &base, parent: parent.as_ref().and_then(|parent| parent.compact()) };
     let unbiased = dataset.rows.iter().filter(|row| row.point.bias_a_per_m == 0.0).count();
-    let kept = parent.as_deref().filter(|_| unbiased == 0 && !dataset.rows.is_empty());
+    let kept = parent.as_deref().filter(|_| unbiased == 0);
     if kept.is_some() && (settings.alpha.is_some() || settings.recipe == Recipe::Paper) {
         return Err(Error::Unusable(
-            "every row has a DC bias, so the network is kept, and alpha and the recipe do not apply".into(),
+            "no row is without a DC bias, so the network is kept, and alpha and the recipe do not apply".into(),
         ));
     }
     let mut schedule = settings.recipe.schedule(unbiased, settings.epochs, settings.is_datasheet);
@@ -104,7 +102,10 @@ pub fn train(
                 alpha,
                 scales,
                 range: Compact::new(&table).range(),
-                measured: measured_range(&table, &rows.unbiased),
+                measured: coverage::measured_range(
+                    &table.doubt,
+                    span(&rows.unbiased, |row| row.ideal.form.first.exp()),
+                ),
                 permeability: survey::permeability(&rows.unbiased).or(inherited.and_then(|info| info.permeability)),
                 bias,
                 origin: if settings.is_datasheet { Origin::Datasheet } else { origin },
@@ -115,9 +116,8 @@ pub fn train(
     };
     let model = store::assemble(&info, &table, &std::array::from_fn(|index| weights[index]))
         .map_err(|_| diverged(schedule.steps))?;
-    let in_percent = |errors: Vec<f32>| {
-        (!errors.is_empty()).then(|| Errors::of(errors.iter().map(|error| 100.0 * f64::from(error.exp_m1()))))
-    };
+    let in_percent =
+        |errors: Vec<f32>| (!errors.is_empty()).then(|| Errors::of_logarithms(errors.into_iter().map(f64::from)));
     let advice =
         rows.unbiased.iter().chain(&rows.biased).next().map_or_else(Vec::new, |row| advise(&table, row.ideal.form));
     Ok(Trained {
@@ -205,20 +205,6 @@ fn fit_network(
         watch,
     )?;
     Ok(problem.in_use(&weights).to_vec())
-}
-
-/// What the table counts as measured, in SI units.
-fn measured_range(table: &Table, rows: &[Surveyed]) -> ValidRange {
-    let grown = |span: Interval, unit: f32| Interval::new(unit * span.min.exp(), unit * span.max.exp());
-    let [pace, size, warmth] = table.doubt.coverage.map(|coverage| coverage.span.get());
-    let celsius = |warmth| Site { warmth, ..Site::default() }.temperature_c();
-    ValidRange {
-        frequency_hz: grown(pace, ORIGIN[0]),
-        temperature_c: Interval::new(celsius(warmth.min), celsius(warmth.max)),
-        peak_flux_t: grown(size, ORIGIN[1]),
-        slew_t_per_s: grown(table.doubt.slew.get(), 4.0 * ORIGIN[0] * ORIGIN[1]),
-        sharpness: grown(span(rows, |row| row.ideal.form.first), 1.0),
-    }
 }
 
 fn bias_range(rows: &[Surveyed]) -> Option<BiasRange> {

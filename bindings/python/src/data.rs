@@ -7,14 +7,11 @@ use crate::pool;
 use crate::rows::{Arrays, RowFlux, Rows};
 use crate::saved::SavedRow;
 use cahr_model::dataset::{Flux, Place, Row, period};
-use cahr_train::{Progress, Recipe, Settings};
 use numpy::PyArray1;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyType};
 use serde::Serialize;
-use std::ops::ControlFlow;
 use std::path::PathBuf;
-use std::sync::mpsc;
 
 #[pyclass(frozen, module = "cahr._native")]
 pub struct Dataset(pub cahr_model::Dataset);
@@ -92,46 +89,4 @@ pub fn evaluate<'py>(py: Python<'py>, model: &Model, data: &Dataset, policy: Pol
 pub fn baselines<'py>(py: Python<'py>, data: &Dataset, fitting: Option<&Dataset>) -> PyResult<Bound<'py, PyAny>> {
     let found = pool::run(py, || cahr_model::baselines::baselines(&data.0, fitting.map(|fitting| &fitting.0)))?;
     to_python(py, &found.map_err(from_model)?)
-}
-
-#[derive(FromPyObject)]
-#[pyo3(from_item_all)]
-pub struct Choices<'py> {
-    name: String,
-    recipe: String,
-    alpha: Option<f32>,
-    start: Option<PyRef<'py, Model>>,
-    epochs: Option<usize>,
-    seed: u64,
-}
-
-#[pyfunction]
-pub fn train(py: Python, data: &Dataset, choices: Choices, progress: Option<Py<PyAny>>) -> PyResult<Model> {
-    let Choices { name, recipe, alpha, start, epochs, seed } = choices;
-    let recipe = match recipe.as_str() {
-        "default" => Recipe::Default,
-        "paper" => Recipe::Paper,
-        _ => return Err(invalid(format!("the recipe is {recipe:?}, not \"default\" or \"paper\""))),
-    };
-    let from = start.map(|model| model.0.clone());
-    let settings = Settings { name, recipe, alpha, from, epochs, seed, ..Settings::default() };
-    let report = |Progress { step, steps, objective, .. }| {
-        Python::attach(|py| {
-            py.check_signals()?;
-            progress.iter().try_for_each(|progress| progress.call1(py, (step, steps, objective)).map(drop))
-        })
-    };
-
-    // Python sees signals only on its main thread, so reports come back here. Hanging up stops the training.
-    let (pool, (sender, reports), mut trained) = (pool::get(py)?, mpsc::channel(), None);
-    py.detach(|| {
-        pool.in_place_scope(|scope| {
-            scope.spawn(|_| {
-                let send = move |progress| sender.send(progress).map_or(ControlFlow::Break(()), ControlFlow::Continue);
-                trained = Some(cahr_train::train(&data.0, &settings, send));
-            });
-            reports.into_iter().try_for_each(report)
-        })
-    })?;
-    Ok(Model(trained.ok_or_else(|| invalid("training did not run"))?.map_err(from_model)?.model))
 }

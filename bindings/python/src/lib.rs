@@ -16,13 +16,14 @@ mod request;
 mod rows;
 mod saved;
 mod table;
+mod training;
 
 #[pyo3::pymodule(gil_used = true)]
 mod _native {
     #[pymodule_export]
     use super::{
         command::command,
-        data::{Dataset, baselines, evaluate, train},
+        data::{Dataset, baselines, evaluate},
         design::{cores, rank, solve_smoothly, sweep},
         elements::elements,
         measure::Campaign,
@@ -31,6 +32,7 @@ mod _native {
         request::Capture,
         rows::render,
         table::{columns, reasons},
+        training::{calibrate, steinmetz, train},
     };
 
     #[pymodule_export]

@@ -1,6 +1,7 @@
 //! One module for each command: its options, and how its result is printed.
 
 pub mod bench;
+pub mod calibrate;
 pub mod cores;
 pub mod elements;
 pub mod evaluate;

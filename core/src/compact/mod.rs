@@ -41,6 +41,9 @@ pub const STEEPEST: f32 = 16.0;
 /// The largest share of the peak that may be taken for noise. Noise of 3 % of the peak takes about 0.1.
 pub const NOISE_LIMIT: f32 = 0.2;
 
+/// Straight lines past the ends of the tables of permeability and saturation stop at these.
+pub const LEAST: Magnetisation = Magnetisation { permeability: 10.0, saturation_t: 0.01 };
+
 /// The compact model of a material. It is a reference to numbers that stay where they are, so it is free to copy.
 #[derive(Clone, Copy)]
 pub struct Compact<'a> {
@@ -96,8 +99,6 @@ impl<'a> Compact<'a> {
 
     /// How DC flux density and DC field go together at a temperature, and where the core saturates.
     pub fn magnetisation(self, temperature_c: f32) -> Magnetisation {
-        /// Straight lines past the ends of the tables stop at these.
-        const LEAST: Magnetisation = Magnetisation { permeability: 10.0, saturation_t: 0.01 };
         let limits = &self.table.limits;
         Magnetisation {
             permeability: at_temperature(&limits.permeability, temperature_c).greater(LEAST.permeability),

@@ -5,7 +5,8 @@ use crate::data::{
     split,
 };
 use crate::report::{Answers, Result};
-use cahr_core::Path;
+use cahr_core::{OperatingPoint, Options, Path, Shape};
+use cahr_model::batch::predict_row;
 use cahr_model::{OwnedModel, store};
 use cahr_train::{Base, Settings};
 use sha2::{Digest, Sha256};
@@ -82,6 +83,12 @@ pub fn write_manifest(data: &Data) -> Result<()> {
     }
     for output in [BASE_FILE.to_owned()].into_iter().chain(models) {
         text += &format!("{}  {output}\n", hash(&source(&output))?);
+    }
+    text += "# Each model's loss on the default path, for a triangle of duty 0.3 and 50 mT at 200 kHz and 80 °C.\n";
+    for material in data::measured().into_iter().chain(FROM_DATASHEETS) {
+        let (shape, point) = (Shape::Triangle { peak_t: 0.05, duty: 0.3 }, OperatingPoint::new(200e3, 80.0));
+        let found = predict_row(&data::built_in(material)?, &shape, point, Options::default(), &mut [])?;
+        text += &format!("{} W/m3 in {material}\n", found.loss_w_per_m3);
     }
     Ok(cahr_io::atomic::write(source(MANIFEST_FILE), text)?)
 }

@@ -11,7 +11,8 @@
 //! - `score` scores the models in the source tree;
 //! - `default`, `paper` and `alpha-0` each train one recipe on the paper's five materials and score it;
 //! - `equations` does the same for the Steinmetz equations;
-//! - `gaps`, `bias` and `datasheets` leave data out of training, and score the bands on it.
+//! - `gaps`, `bias` and `datasheets` leave data out of training, and score the bands on it;
+//! - `calibration` moves the built-in models to the cores of the earlier campaign.
 
 mod built_in;
 mod data;
@@ -25,7 +26,7 @@ use data::{Data, FROM_DATASHEETS, PAPER};
 use report::Result;
 
 const USAGE: &str =
-    "give a data folder, then any of: rebuild score default paper alpha-0 equations gaps bias datasheets";
+    "give a data folder, then any of: rebuild score default paper alpha-0 equations gaps bias datasheets calibration";
 
 fn main() -> std::process::ExitCode {
     let outcome = run(&std::env::args().skip(1).collect::<Vec<_>>());
@@ -63,6 +64,7 @@ fn run_job(data: &Data, job: &str) -> Result<()> {
         "gaps" => trials::gaps(data, &or(&PAPER)),
         "bias" => trials::bias(data, &or(&trials::FULLY_BIASED)),
         "datasheets" => trials::datasheets(data, &or(&measured)),
+        "calibration" => trials::calibration(data, &or(&data::OTHERS)),
         _ => Err(USAGE.into()),
     }
 }

@@ -5,6 +5,7 @@ use crate::report::{Answers, Result, means, print_row, print_table};
 use cahr_core::loops::Form;
 use cahr_core::{Path, Workspace};
 use cahr_model::Dataset;
+use cahr_model::calibrate::calibrate;
 use cahr_model::dataset::Row;
 use cahr_train::Settings;
 
@@ -146,5 +147,27 @@ pub fn datasheets(data: &Data, materials: &[&'static str]) -> Result<()> {
         "In band",
     ];
     print_table(headings, &results.into_iter().flatten().collect::<Vec<_>>());
+    Ok(())
+}
+
+/// Calibrates on a few random rows of the earlier campaign, and scores on the rest.
+pub fn calibration(data: &Data, materials: &[&'static str]) -> Result<()> {
+    const DRAWS: u64 = 10;
+    let campaigns = for_each(materials, |material| {
+        Ok((material, built_in(material)?, data.rows_of(material, EARLIER)?.unwrap_or_default()))
+    })?;
+    for count in [0, 1, 3, 10, 30, 100] {
+        let mut rows = Vec::new();
+        for ((material, model, campaign), seed) in
+            campaigns.iter().flat_map(|campaign| (0..DRAWS).map(move |seed| (campaign, seed)))
+        {
+            let mut rest = campaign.clone();
+            fastrand::Rng::with_seed(seed).shuffle(&mut rest.rows);
+            let few = Dataset { rows: rest.rows.drain(..count).collect() };
+            let model = if count == 0 { model.clone() } else { calibrate(model, &few, "")?.model };
+            rows.push((*material, figures(&Answers::new(&model, &rest, Path::Fast))));
+        }
+        print_row(&format!("{count} points"), means(&rows));
+    }
     Ok(())
 }

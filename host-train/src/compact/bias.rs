@@ -4,6 +4,7 @@ use super::doubt::{covering, spans};
 use super::law::random_site;
 use super::marquardt::{Labelled, Regression, random_perceptron};
 use super::prior::BASE_SPANS;
+use crate::compact::law::ln_unbiased;
 use crate::progress::Monitor;
 use crate::shapes;
 use crate::survey::{Sample, Surveyed, span};
@@ -14,9 +15,7 @@ use cahr_core::compact::law::{SINE_SHARPNESS, correction_inputs};
 use cahr_core::compact::site::Site;
 use cahr_core::compact::table::{BiasLaw, Span, Table};
 use cahr_core::loops::Form;
-use cahr_core::range::Interval;
 use cahr_model::Result;
-use cahr_model::calibrate::ln_unbiased;
 use fastrand::Rng;
 use zerocopy::FromZeros;
 
@@ -127,10 +126,8 @@ pub(crate) fn fit(
     let (held_out, training) = rows.split_at(rows.len().div_ceil(HELD_OUT_ONE_IN));
     let (own, largest_share) = (spans(&samples), span(rows, |row| row.share).max);
     let of_form = |value: fn(&Form) -> f32| span(&samples, |sample| value(&sample.form)).into();
-    let joined =
-        |own: Interval, other: Span| Interval::new(own.min.min(other.get().min), own.max.max(other.get().max)).into();
     let mut law = BiasLaw {
-        fitted: std::array::from_fn(|axis| joined(own[axis], before.fitted[axis])),
+        fitted: std::array::from_fn(|axis| own[axis].joined(before.fitted[axis].get()).into()),
         largest_share: largest_share.into(),
         measured: [own[0].into(), own[2].into(), of_form(|form| form.first), of_form(|form| form.dwell)],
         ..before

@@ -4,11 +4,13 @@
 //! and other shapes differ from a sine as a typical ferrite's do.
 
 use super::law::{Weighted, anchors, correction_as_steep, fit_correction, fit_sum, ln_loss, random_site};
+use super::prior::BASE_SPANS;
 use super::{doubt, trend};
 use crate::progress::Monitor;
 use crate::shapes;
 use crate::survey::{Sample, Surveyed};
 use cahr_core::compact::law::{SINE_SHARPNESS, correction_inputs};
+use cahr_core::compact::site::Site;
 use cahr_core::compact::table::{Law, Span, Table};
 use cahr_model::Result;
 use fastrand::Rng;
@@ -52,7 +54,10 @@ pub(crate) fn fit_sines(
         all.push((Sample { site, form: sine, ln_loss: law.ln_sum(site, &sine) }, EMPTY_WEIGHT / EMPTY_SITES as f32));
     }
     fit_correction(&mut law, &all, RIDGES[0], steps, monitor)?;
-    law.trend = trend::tabulate(|site| ln_loss(&law, site, &sine), spans);
+    // At temperatures that the curves lack, the sum follows the typical ferrite that it was held to.
+    let ln_loss =
+        |site: Site| law.ln_sum(site, &sine) + law.ln_correction(&correction_inputs(site.within(&law.fitted), &sine));
+    law.trend = trend::tabulate(ln_loss, [spans[0], spans[1], spans[2].joined(BASE_SPANS[2])]);
     Ok(law)
 }
 

@@ -1,82 +1,35 @@
 //! What was measured, and how wide the fit band is there.
 
 use super::marquardt::from_numbers;
-use crate::survey::{Sample, span};
-use cahr_core::compact::doubt::{likeness, scatter_inputs, shape_coordinates};
+use crate::survey::Sample;
+use cahr_core::compact::doubt::scatter_inputs;
 use cahr_core::compact::law::correction_inputs;
-use cahr_core::compact::site::WARMTH_K;
-use cahr_core::compact::table::{Coverage, Doubt, KNOWN_SHAPES, Span};
-use cahr_core::loops::Form;
+use cahr_core::compact::table::Doubt;
 use cahr_core::perceptron::Dense;
 use cahr_core::range::Interval;
 use cahr_model::algebra::{Cholesky, dot};
+use cahr_model::coverage;
 use cahr_model::statistics::{mean, quantile};
 
 /// The share of the measured core's rows that the fit band covers.
 pub(crate) const COVERAGE: f64 = 0.95;
 
-/// How far past the last row a site still counts as measured: 6 % in frequency and peak, and 5 K. That is well under
-/// the step of a usual grid. For the slew it is 20 %.
-const MARGINS: [f32; 3] = [0.06, 0.06, 5.0 / WARMTH_K];
-const SLEW_MARGIN: f32 = 0.18;
-
 /// The pull of each of the scatter's weights towards zero, in rows.
 const RIDGE: f64 = 30.0;
 const TERMS: usize = 19;
 
-/// Added to each known shape's likeness to itself. It keeps the whitening small enough for `f32`.
-const JITTER: f64 = 2e-4;
-
-/// The known shapes are picked from this many rows.
-const CANDIDATES: usize = 2000;
-
-/// The samples' span along each of a site's coordinates, with the margins.
+/// The samples' span along each of a site's coordinates, with a small margin.
 pub(crate) fn spans(samples: &[Sample]) -> [Interval; 3] {
-    std::array::from_fn(|axis| {
-        let Interval { min, max } = span(samples, |sample| sample.site.coordinates()[axis]);
-        Interval::new(min - MARGINS[axis], max + MARGINS[axis])
-    })
+    coverage::spans(samples.iter().map(|sample| sample.site))
 }
 
 /// Records where the samples lie and what shapes they have. `ideal` are their ideal copies, in random order.
 pub(crate) fn describe(doubt: &mut Doubt, ideal: &[Sample], measured: &[Sample]) {
-    let all = [ideal, measured].concat();
-    for (axis, (coverage, span)) in doubt.coverage.iter_mut().zip(spans(&all)).enumerate() {
-        let mut values: Vec<f32> = ideal.iter().map(|sample| sample.site.coordinates()[axis]).collect();
-        values.sort_by(f32::total_cmp);
-        let mut gaps: Vec<Interval> = values.array_windows().map(|&[low, high]| Interval::new(low, high)).collect();
-        gaps.sort_by(|a, b| b.width().total_cmp(&a.width()));
-        let gaps = std::array::from_fn(|index| Span::from(gaps.get(index).copied().unwrap_or(Interval::new(0.0, 0.0))));
-        *coverage = Coverage { span: span.into(), gaps };
-    }
-    let slew = span(&all, |sample| sample.site.pace + sample.site.size + sample.form.first);
-    doubt.slew = Interval::new(slew.min - SLEW_MARGIN, slew.max + SLEW_MARGIN).into();
-    know_shapes(doubt, &ideal.iter().take(CANDIDATES).map(|sample| sample.form).collect::<Vec<_>>());
-    // A rig's waveforms scatter around the ideal ones, and that is in the errors already.
-    let unfamiliarities = all.iter().map(|sample| f64::from(doubt.unfamiliarity(&sample.form)));
-    doubt.familiar = (quantile(unfamiliarities, 0.98) as f32).into();
-}
-
-/// Picks shapes one at a time, each the one that those before leave least familiar.
-fn know_shapes(doubt: &mut Doubt, forms: &[Form]) {
-    (doubt.shapes, doubt.whitening) = (from_numbers([]), from_numbers([]));
-    let mut known: Vec<[f32; 5]> = Vec::new();
-    for index in 0..KNOWN_SHAPES {
-        let by_unfamiliarity = forms.iter().map(|form| (doubt.unfamiliarity(form), form));
-        let next = by_unfamiliarity.max_by(|a, b| a.0.total_cmp(&b.0));
-        let Some((_, form)) = next.filter(|(unfamiliarity, _)| f64::from(*unfamiliarity) > 1.5 * JITTER) else { break };
-        known.push(shape_coordinates(form));
-        let alike =
-            |a: &[f32; 5], b: &[f32; 5]| f64::from(likeness(a.iter().zip(b).map(|(a, b)| (a - b) * (a - b)).sum()));
-        let lower = (0..=index).map(|row| {
-            (0..=row).map(|column| alike(&known[row], &known[column]) + f64::from(row == column) * JITTER).collect()
-        });
-        let Some(factor) = Cholesky::new(lower.collect()) else { break };
-        doubt.shapes.iter_mut().zip(known[index]).for_each(|(axis, value)| axis[index] = value.into());
-        for (weights, column) in doubt.whitening.weights.iter_mut().zip(factor.inverse_columns()) {
-            weights.iter_mut().zip(column).for_each(|(weight, value)| *weight = (value as f32).into());
-        }
-    }
+    /// A rig's waveforms scatter around the ideal ones, and that is in the errors already. So this share counts as known.
+    const FAMILIAR_SHARE: f64 = 0.98;
+    coverage::record(doubt, &ideal.iter().map(|sample| (sample.site, sample.form)).collect::<Vec<_>>());
+    let unfamiliarities = ideal.iter().chain(measured).map(|sample| f64::from(doubt.unfamiliarity(&sample.form)));
+    doubt.familiar = (quantile(unfamiliarities, FAMILIAR_SHARE) as f32).into();
 }
 
 /// The half-width that would cover [`COVERAGE`] of new errors like these, which count as `count` independent ones.
@@ -115,9 +68,7 @@ pub(crate) fn fit_scatter(doubt: &mut Doubt, seen: &[(Sample, f32)], unseen: &[(
     let relative = |(terms, size): &([f64; TERMS], f64), weights: &[f64]| size * (-dot(terms, weights)).exp();
 
     // Fisher scoring for sizes that are exponentially distributed about exp(weights · terms).
-    if let Some(normal) =
-        Cholesky::new((0..TERMS).map(|row| (0..=row).map(|column| entry(row, column)).collect()).collect())
-    {
+    if let Some(normal) = Cholesky::of(TERMS, entry) {
         for _ in 0..STEPS {
             let mut score: [f64; TERMS] = std::array::from_fn(|index| -pull(index) * weights[index]);
             for miss in &misses {

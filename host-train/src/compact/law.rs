@@ -4,12 +4,13 @@ use super::marquardt::{Fit, Labelled, Regression, numbers};
 use crate::progress::Monitor;
 use crate::shapes::{self, between};
 use crate::survey::Sample;
-use cahr_core::Corners;
 use cahr_core::compact::law::{CORRECTION_LIMIT, POWERS, correction_inputs, sum_inputs};
-use cahr_core::compact::site::Site;
+use cahr_core::compact::score::Surroundings;
+use cahr_core::compact::site::{ORIGIN, Site};
 use cahr_core::compact::table::{Law, Span};
-use cahr_core::loops::Form;
+use cahr_core::loops::{Form, Loop};
 use cahr_core::perceptron::Dense;
+use cahr_core::{Compact, Corners};
 use cahr_model::Result;
 use fastrand::Rng;
 use rayon::prelude::*;
@@ -50,6 +51,14 @@ pub(crate) fn random_site(random: &mut Rng, spans: &[Span; 3]) -> Site {
 /// ln P at a site inside the fitted spans.
 pub(crate) fn ln_loss(law: &Law, site: Site, form: &Form) -> f32 {
     law.ln_sum(site, form) + law.ln_correction(&correction_inputs(site, form))
+}
+
+/// A compact model's ln P at any site, without DC bias.
+pub(crate) fn ln_unbiased(compact: Compact, site: Site, form: &Form) -> f32 {
+    let one = Loop { peak_t: ORIGIN[1] * site.size.exp(), mean_t: 0.0, time: 1.0, form: *form };
+    let (frequency_hz, temperature_c) = (ORIGIN[0] * site.pace.exp(), site.temperature_c());
+    let around = Surroundings { frequency_hz, temperature_c, saturation_t: 1.0, dc_flux_t: 0.0 };
+    compact.score(&one, &around).score.loss_w_per_m3.ln()
 }
 
 /// Fits the sum, held to the one that `law` has.

@@ -73,9 +73,7 @@ impl<R: Sync, F: Sync, P: Fn(usize, usize) -> f64 + Sync> Fit<'_, R, F, P> {
                         + (self.penalty)(row, column)
                         + if row == column { damping } else { 0.0 }
                 };
-                let factor = Cholesky::new(
-                    (0..now.len()).map(|row| (0..=row).map(|column| entry(row, column)).collect()).collect(),
-                );
+                let factor = Cholesky::of(now.len(), entry);
                 damping *= 4.0;
                 let trial: T =
                     from_numbers(now.iter().zip(factor?.solve(&gradient)).map(|(now, step)| now - step as f32));

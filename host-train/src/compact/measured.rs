@@ -56,10 +56,6 @@ pub(crate) struct Plan<'a> {
     pub steps: [usize; 2],
 }
 
-fn joined(own: Interval, other: Interval) -> Interval {
-    Interval::new(own.min.min(other.min), own.max.max(other.max))
-}
-
 /// A row counts once, half as measured and half as ideal.
 fn weighted(rows: &[Surveyed]) -> Vec<Weighted> {
     let is_ideal = |row: &Surveyed| row.measured.form == row.ideal.form;
@@ -84,7 +80,7 @@ pub(crate) fn fit(
     let (law, parent) = (&mut table.law, plan.expectation.parent.map(|parent| &parent.table().law));
     let own = table.doubt.coverage.map(|coverage| coverage.span.get());
     let spans: [Interval; 3] =
-        std::array::from_fn(|axis| parent.map_or(own[axis], |parent| joined(own[axis], parent.fitted[axis].get())));
+        std::array::from_fn(|axis| parent.map_or(own[axis], |parent| own[axis].joined(parent.fitted[axis].get())));
     law.fitted = spans.map(Span::from);
     law.fastest = (spans[0].max + span(&ideal, |sample| sample.form.first).max.max(SHARPEST_TAUGHT)).into();
 
@@ -104,7 +100,7 @@ pub(crate) fn fit(
         // The teacher knows how ferrites behave wherever the base materials were measured.
         None => trend::tabulate(
             |site: Site| teacher.ln_loss(site, &shapes::sine()),
-            std::array::from_fn(|axis| joined(own[axis], BASE_SPANS[axis])),
+            std::array::from_fn(|axis| own[axis].joined(BASE_SPANS[axis])),
         ),
     };
 

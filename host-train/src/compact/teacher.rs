@@ -4,13 +4,13 @@
 //! the best mix of the base materials or around a parent model, and so can label what was not measured.
 
 use super::prior::{BASE_MATERIALS, Prior};
+use crate::compact::law::ln_unbiased;
 use crate::progress::Monitor;
 use crate::survey::Sample;
 use cahr_core::Compact;
 use cahr_core::compact::site::Site;
 use cahr_core::loops::Form;
 use cahr_model::algebra::{Cholesky, dot};
-use cahr_model::calibrate::ln_unbiased;
 use cahr_model::{Error, Result};
 use rayon::prelude::*;
 

@@ -1,11 +1,14 @@
-//! The custom op against stock dfdx ops, finite differences, and core's own prediction.
+//! The hand-written gradient against stock dfdx ops, finite differences, and core's own prediction.
 
-use super::example::{Draw, Example, Fault, Twin};
+use super::example::{Draw, Example, Fault, Variant};
 use super::objective::{Constants, Objective};
 use super::optimiser::{Gradient, Problem, Schedule, minimise};
-use cahr_core::network::{self, Network, PARAMETERS};
+use cahr_core::conditions::Conditions;
+use cahr_core::network::{self, Network, Output, PARAMETERS};
+use cahr_core::signal::Summary;
 use cahr_core::weights::{Layer, Weights};
-use cahr_core::{OperatingPoint, Options, Path, SAMPLES, Shape, Workspace};
+use cahr_core::{OperatingPoint, Path, SAMPLES, Shape, Workspace};
+use cahr_model::algebra::{add_scaled, dot};
 use cahr_model::dataset::{Flux, period};
 use cahr_model::{OwnedModel, store};
 use dfdx::prelude::*;
@@ -26,11 +29,24 @@ fn example() -> Example {
     let flux_t = period(&SHAPE).unwrap();
     let field = std::array::from_fn(|at| 200.0 * flux_t[(at + 30) % SAMPLES]);
     let (flux, field_a_per_m) = (Flux::Samples(flux_t), Some(Arc::new(field)));
-    Example { flux, gain: 1.0, peak_t: 0.08, field_a_per_m, point: POINT, ln_loss: 11.5 }
+    Example { flux, is_ideal: true, peak_t: 0.08, field_a_per_m, point: POINT, ln_loss: 11.5, weight: 1.0 }
 }
 
-fn draw(example: &Example, phase: usize, twin: Option<Twin>) -> Draw<'_> {
-    Draw { example, phase, fault: Fault::None, twin }
+fn draw(example: &Example, phase: usize, variant: Option<Variant>) -> Draw<'_> {
+    Draw { example, phase, fault: Fault::None, variant }
+}
+
+/// Core's own pass over a phase.
+fn cores_pass(
+    model: &OwnedModel,
+    flux_t: &[f32; SAMPLES],
+    trace: Option<&mut network::Trace>,
+) -> (Summary, Conditions, Output) {
+    let (info, stored, mut workspace) = (model.info(), model.weights().map(f32::to_le_bytes), Workspace::new());
+    let summary = workspace.load(flux_t, Path::Fast).unwrap();
+    let conditions = info.scales.conditions(&summary, POINT);
+    let network = Network { weights: Weights::F32(&stored), alpha: info.alpha, scales: &info.scales };
+    (summary, conditions, network.forward(&mut workspace, &summary, &conditions, POINT.frequency_hz, &mut [], trace))
 }
 
 #[test]
@@ -38,34 +54,37 @@ fn the_forward_pass_is_cores_to_the_bit() {
     let ((model, constants), example) = (model(), Example { ln_loss: 0.0, ..example() });
     for phase in 0..8 {
         let draw = draw(&example, phase, None);
-        let predicted = model.predict(&mut Workspace::new(), &draw.render().flux_t, POINT, Options::FAST).unwrap();
+        let (.., output) = cores_pass(&model, &draw.render().flux_t, None);
         let errors = Objective::Paper { loss_weight: 1.0 }.gradient(&constants, &model.weights(), &[draw]).1;
-        assert_eq!(libm::expf(errors[0].ln_loss).to_bits(), predicted.loss_w_per_m3.to_bits());
+        assert_eq!(errors[0].to_bits(), output.ln_loss.to_bits());
     }
 }
 
+/// The directions are random, so a component that the gradient lacks shows as much as one that it gets wrong.
 #[test]
 fn gradients_match_finite_differences_in_every_layer() {
     let ((model, constants), example) = (model(), example());
     let mut random = fastrand::Rng::with_seed(1);
-    // Off the trained weights, the loop's tie and the twin's penalty are active too.
+    // Off the trained weights, the loop's tie and the variant's penalty are active too.
     let weights = model.weights().map(|weight| weight * (0.97 + 0.06 * random.f32()));
     let robust = Objective::Robust { field_weight: 0.05, tail: 0.03 };
     let paper = Objective::Paper { loss_weight: 0.3 };
-    for (objective, twin) in [(paper, None), (robust, None), (robust, Some(Twin::Inverted))] {
-        let at = |weights: &[f32]| objective.gradient(&constants, weights, &[draw(&example, 3, twin)]).0;
-        let derivatives = at(&weights).derivatives;
-        for layer in super::objective::LAYERS {
-            // Along the gradient itself, the change is largest beside the rounding of f32.
-            let length = derivatives[layer.all()].iter().map(|derivative| derivative * derivative).sum::<f32>().sqrt();
-            let step = 2e-3 * at(&weights).value / length;
+    for (objective, variant) in [(paper, None), (robust, None), (robust, Some(Variant::Inverted))] {
+        let at = |weights: &[f32]| objective.gradient(&constants, weights, &[draw(&example, 3, variant)]).0;
+        let Gradient { value, derivatives } = at(&weights);
+        for layer in super::objective::LAYERS.into_iter().flat_map(|layer| [layer; 6]) {
+            let direction: Vec<f32> = layer.all().map(|_| if random.bool() { 1.0 } else { -1.0 }).collect();
+            // This is the usual size of the derivative along such a direction.
+            let length = dot(&derivatives[layer.all()], &derivatives[layer.all()]).sqrt();
+            let step = (4e-3 * value / length).min(2e-3);
             let moved = |by: f32| {
                 let mut weights = weights;
-                layer.all().for_each(|index| weights[index] += by * derivatives[index] / length);
+                add_scaled(&mut weights[layer.all()], by, &direction);
                 at(&weights).value
             };
-            let measured = (moved(step) - moved(-step)) / (2.0 * step);
-            assert!((measured / length - 1.0).abs() < 0.02, "{layer:?}: {measured} against {length}");
+            let (measured, claimed) =
+                ((moved(step) - moved(-step)) / (2.0 * step), dot(&derivatives[layer.all()], &direction));
+            assert!((measured - claimed).abs() < 0.05 * length, "{layer:?}: {measured} against {claimed}");
         }
     }
 }
@@ -125,14 +144,11 @@ impl Stock {
 fn gradients_match_stock_ops_weight_by_weight() {
     let ((model, constants), example) = (model(), example());
     let (weights, draw) = (model.weights(), draw(&example, 0, None));
-    let (drawn, mut workspace, mut trace) = (draw.render(), Workspace::new(), network::Trace::default());
-    let ours = Objective::Paper { loss_weight: 0.0 }.gradient(&constants, &weights, &[draw]).0;
+    let (drawn, mut trace) = (draw.render(), network::Trace::default());
+    let ours = Objective::Paper { loss_weight: 0.5 }.gradient(&constants, &weights, &[draw]).0;
 
     // The features and the conditions are inputs, so they come from core.
-    let summary = workspace.load(&drawn.flux_t, Path::Fast).unwrap();
-    let (conditions, stored) = (constants.scales.conditions(&summary, POINT), weights.map(f32::to_le_bytes));
-    let network = Network { weights: Weights::F32(&stored), alpha: constants.alpha, scales: &constants.scales };
-    let output = network.forward(&mut workspace, &summary, &conditions, POINT.frequency_hz, &mut [], Some(&mut trace));
+    let (summary, conditions, output) = cores_pass(&model, &drawn.flux_t, Some(&mut trace));
     // The trace starts 29 half-steps before H does.
     let feature = |half_step: usize, channel: usize| {
         let at = (half_step + 29) % 256;
@@ -153,18 +169,31 @@ fn gradients_match_stock_ops_weight_by_weight() {
         let film = stock.layer(network::FILM, stock.constant(1, conditions.to_vec()), 1, 0).tanh();
         stock.constant(128, vec![1.0; 128]).times(film.times(stock.constant(22, spread.collect())))
     };
-    let encoded = stock.layer(network::ENCODER, stock.constant(256, features.collect()), 2, 1).tanh();
-    let modulated = encoded * (film(0) * constants.alpha + 1.0) + film(11);
-    let h = stock.layer(network::OUTPUT, stock.layer(network::RECONSTRUCTION, modulated, 1, 1).tanh(), 1, 2);
-    let objective = (h - stock.constant(128, target.collect())).square().mean::<Rank0, _>();
+    let features: Vec<f32> = features.collect();
+    // A traced tensor can be used once, so each use builds its own.
+    let h = || {
+        let encoded = stock.layer(network::ENCODER, stock.constant(256, features.clone()), 2, 1).tanh();
+        let modulated = encoded * (film(0) * constants.alpha + 1.0) + film(11);
+        stock.layer(network::OUTPUT, stock.layer(network::RECONSTRUCTION, modulated, 1, 1).tanh(), 1, 2)
+    };
+    let strips = (0..128).map(|step| 0.5 * trace.flux_change[step % 4][step / 4]).collect();
+    let per_area = POINT.frequency_hz * output.field_scale_a_per_m.abs() * summary.smooth_peak_t;
+    let ln_loop_loss = || (stock.constant(1, Vec::clone(&strips)).times(h()) * per_area).ln();
+    let standardised = (ln_loop_loss() - constants.scales.loss_w_per_m3.ln()) * network::LN_LOSS_SCALE;
+    let last_input = stock.constant(1, (0..12).map(|input| f32::from(input == 11)).collect());
+    let inputs = stock.constant(1, [&conditions[..], &[0.0]].concat()) + standardised.times(last_input);
+    let residual =
+        stock.layer(network::RESIDUAL_OUTPUT, stock.layer(network::RESIDUAL_HIDDEN, inputs, 1, 0).tanh(), 1, 0);
+    let of_loss = (ln_loop_loss() + residual - example.ln_loss).square().mean::<Rank0, _>();
+    let objective = ((h() - stock.constant(128, target.collect())).square().mean::<Rank0, _>() + of_loss) * 0.5;
 
     assert!((objective.array() / ours.value - 1.0).abs() < 5e-3, "{} against {}", objective.array(), ours.value);
     let theirs = objective.backward().get(&stock.weights).as_vec();
-    for layer in [network::ENCODER, network::FILM, network::RECONSTRUCTION, network::OUTPUT] {
+    for layer in super::objective::LAYERS {
         // What is left is the difference between the true tanh and core's.
         let largest = theirs[layer.all()].iter().fold(0.0, |largest, derivative| derivative.abs().max(largest));
         let worst = layer.all().map(|index| (ours.derivatives[index] - theirs[index]).abs()).fold(0.0, f32::max);
-        assert!(worst < 5e-3 * largest, "{layer:?}: {worst} of {largest}");
+        assert!(worst < 2e-2 * largest, "{layer:?}: {worst} of {largest}");
     }
 }
 

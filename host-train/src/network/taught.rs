@@ -1,6 +1,7 @@
 //! Model-labelled examples: shapes and operating points that were not measured, with the compact model's loss.
 
 use super::example::{Example, gaussian};
+use crate::compact::law::ln_unbiased;
 use crate::compact::law::random_site;
 use crate::loop_shape::LoopShape;
 use crate::progress::Monitor;
@@ -10,7 +11,6 @@ use cahr_core::compact::site::{ORIGIN, Site};
 use cahr_core::polarity::LEVEL_WEIGHT;
 use cahr_core::{Compact, Corners, OperatingPoint, Options, Waveform};
 use cahr_model::Result;
-use cahr_model::calibrate::ln_unbiased;
 use cahr_model::dataset::{Flux, period};
 use fastrand::Rng;
 use rayon::prelude::*;

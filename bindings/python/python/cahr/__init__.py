@@ -11,10 +11,11 @@ from . import _native
 from .capture import Capture, read_flux, read_voltage
 from .circuits import Converter, Cooling, Current, CurrentByInductance, Segments
 from .data import Dataset, baselines
-from .loss import MATERIALS, LossModel, cores, rank, sweep, train
+from .loss import MATERIALS, LossModel, cores, rank, sweep
 from .measuring import Measured, measure
 from .results import MeshLoss, Prediction, Ranked, Ranking
 from .shapes import Shape, sine, trapezoid, triangle
+from .training import calibrate, steinmetz, train
 
 __version__ = _native.VERSION
 __all__ = [
@@ -34,12 +35,14 @@ __all__ = [
     "Segments",
     "Shape",
     "baselines",
+    "calibrate",
     "cores",
     "measure",
     "rank",
     "read_flux",
     "read_voltage",
     "sine",
+    "steinmetz",
     "sweep",
     "train",
     "trapezoid",

@@ -13,6 +13,8 @@ from .shapes import _rows
 class Dataset:
     """Measured rows of one material. `a + b` joins two data sets. They can be pickled."""
 
+    _is_datasheet = False
+
     def __init__(
         self,
         b_field: ArrayLike,
@@ -45,7 +47,9 @@ class Dataset:
         return len(self._rows)
 
     def __add__(self, other: "Dataset") -> "Dataset":
-        return self._of(self._rows + other._rows)
+        joined = self._of(self._rows + other._rows)
+        joined._is_datasheet = self._is_datasheet or other._is_datasheet
+        return joined
 
 
 def baselines(data: Dataset, fitting: Dataset | None = None) -> dict[str, Any]:

@@ -1,7 +1,7 @@
-"""Models of a material's loss: using them, ranking them and training them."""
+"""Models of a material's loss: using them and ranking them."""
 
-from collections.abc import Callable, Iterable
-from typing import Any, Literal
+from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -26,6 +26,9 @@ class LossModel:
     `fast` computes every eighth sample of H only. `out_of_range` says what becomes of a row outside the valid range:
     a ValueError, NaN, or an extrapolated answer. Both are defaults, which a call can override.
     """
+
+    report: dict[str, Any] | None = None
+    """What `train` or `calibrate` found, if the model came from one of them."""
 
     def __init__(
         self, material: str, team: str | None = None, *, fast: bool = False, out_of_range: OutOfRange = "raise"
@@ -266,24 +269,3 @@ def cores(pattern: str = "") -> list[dict[str, Any]]:
 def _models(materials: Iterable[str | LossModel] | None) -> list[_native.Model]:
     chosen = [] if materials is None else materials
     return [(LossModel(model) if isinstance(model, str) else model)._model for model in chosen]
-
-
-def train(
-    data: Dataset,
-    name: str = "",
-    *,
-    recipe: Literal["default", "paper"] = "default",
-    alpha: float | None = None,
-    start: LossModel | None = None,
-    epochs: int | None = None,
-    seed: int = 0,
-    progress: Callable[[int, int, float], object] | None = None,
-) -> LossModel:
-    """Trains a model on all cores, as `cahr train` does, or fine-tunes `start`.
-
-    Rows with a DC bias fit the bias section. `progress(step, steps, objective)` is called several times a second.
-    An exception in it, or Ctrl-C, ends the training and is raised.
-    """
-    parent = None if start is None else start._model
-    choices = {"name": name, "recipe": recipe, "alpha": alpha, "start": parent, "epochs": epochs, "seed": seed}
-    return LossModel._of(_native.train(data._rows, dict(choices), progress))
