@@ -1,8 +1,10 @@
 //! The time from raw B to the loss on one thread: `cargo bench -p cahr-tests`.
 
-use cahr_core::{Backend, Options, Path, SAMPLES, Shape, Waveform, Workspace, materials};
+use cahr_core::{Backend, Corners, Options, Path, SAMPLES, Shape, Waveform, Workspace, materials};
 use cahr_model::latency::{self, PAPER_US};
+use cahr_tests::synthetic;
 use criterion::Criterion;
+use fastrand::Rng;
 use std::hint::black_box;
 use std::time::Duration;
 
@@ -16,14 +18,30 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut table = format!("single calls, µs   median      p99\npaper, network   {PAPER_US:8.1}\n");
     for backend in Backend::available() {
         let mut workspace = Workspace::with_backend(backend);
-        for path in [Path::Full, Path::Fast] {
-            let (name, options) = (format!("{path:?}/{backend:?}").to_lowercase(), Options { path, extrapolate: true });
+        for path in [Path::Full, Path::Fast, Path::Compact] {
+            let (name, options) =
+                (format!("{path:?}/{backend:?}").to_lowercase(), Options { path, ..Options::default() });
             criterion.bench_function(&name, |bencher| {
                 bencher.iter(|| model.predict(&mut workspace, black_box(&flux_t), black_box(point), options));
             });
             let single = latency::measure(&model, &mut workspace, path)?;
             table += &format!("{name:16} {:8.1} {:8.1}\n", single.median_us, single.p99_us);
         }
+    }
+
+    // From segments the compact model needs no samples, and no workspace.
+    let compact = model.compact().ok_or(cahr_core::Error::NeedsRetraining)?;
+    let ringing = synthetic::ringing(&mut Rng::with_seed(4), 0.06);
+    let segments = Shape::Trapezoid { peak_t: 0.1, rise: 0.2, fall: 0.4 };
+    for (name, waveform, point) in [
+        ("four segments", &segments as &dyn Waveform, point),
+        ("four segments, bias", &segments, point.with_bias(20.0)),
+        ("ringing", &Corners(&ringing), point),
+    ] {
+        compact.predict(waveform, point, Options::COMPACT)?;
+        criterion.bench_function(&format!("compact/{name}"), |bencher| {
+            bencher.iter(|| compact.predict(black_box(waveform), black_box(point), Options::COMPACT));
+        });
     }
 
     let mut render = |name: &str, waveform: &dyn Fn(&mut [f32; SAMPLES]) -> Result<(), cahr_core::Error>| {

@@ -1,44 +1,37 @@
-//! The model as mathematics: direct convolutions in `f64`, with the true tanh and tan. It bounds the numerical error.
+//! The model as mathematics: direct convolutions in `f64`, with the true functions. It bounds the numerical error.
 
-#[path = "formulas.rs"]
+#[path = "formulas/mod.rs"]
 mod formulas;
 
-use crate::{Answer, at};
-use cahr_core::{Model, OperatingPoint, Path};
-use formulas::{Layer, squash};
-use libm::{cos, exp, log as ln, tan, tanh};
+use crate::at;
+use cahr_core::Model;
+use formulas::network::{self, Layer, Signal, squash};
+pub use formulas::predict;
+use libm::{cos, exp, exp as series_exp, log as ln, log as series_ln, tan, tanh};
 
 type Real = f64;
 
-/// Predicts without any check of the input.
-pub fn predict(model: &Model<Vec<u8>>, flux_t: &[f32; 1024], point: OperatingPoint, path: Path) -> Answer<f64> {
-    let (info, [encoder, film, reconstruction, output, ..]) = (model.info(), formulas::network(model));
-    let (signal_stride, field_stride) = if path == Path::Fast { (4, 8) } else { (1, 1) };
-    let window = std::array::from_fn(|k| cos(std::f64::consts::PI * k as f64 / 32.0).powi(2) / 16.0);
-    let (b, peak_t, polarity) = formulas::signal(flux_t, window, signal_stride);
-    let relative_peak = peak_t / f64::from(info.scales.flux_t);
-    let conditions = formulas::conditions(model, &b, peak_t, point, signal_stride);
-    let mut x = formulas::channels(&b);
+/// ln P and H from the network alone.
+fn run_network(model: &Model<Vec<u8>>, signal: &Signal, frequency_hz: f64, temperature_c: f64) -> (f64, Vec<f64>) {
+    let (info, [encoder, film, reconstruction, output, ..]) = (model.info(), network::layers_of(model));
+    let (b, relative_peak) = (&signal.b, signal.peak_t / f64::from(info.scales.flux_t));
+    let conditions = network::conditions(model, signal, frequency_hz, temperature_c);
+    let mut x = network::channels(b);
     x.push(b.iter().map(|b| b * relative_peak).collect());
 
     let mut x: Vec<_> = convolve(&encoder, 4, &x).iter().map(|channel| squash(channel)).collect();
-    formulas::modulate(&mut x, &film, info.alpha, &conditions);
+    network::modulate(&mut x, &film, info.alpha, &conditions);
     let x: Vec<_> = convolve(&reconstruction, 8, &x).iter().map(|channel| squash(channel)).collect();
     let h = convolve(&output, 16, &x).remove(0);
-    let field_scale = f64::from(info.scales.field_a_per_m) * relative_peak;
-    let field: Vec<f64> = h.iter().zip(&b).map(|(h, b)| (h + b) * field_scale).collect();
+    let h: Vec<f64> = h.iter().zip(b).map(|(h, b)| h + b).collect();
 
     // Each phase is a loop of 128 points; the full path takes the mean of the eight.
-    let strip = |n| (at(&field, n) + at(&field, n + 8)) / 2.0 * (at(&b, n + 8) - at(&b, n)) * peak_t;
-    let area = sum_over_period(field_stride, strip) * field_stride as f64 / 8.0;
-    let loop_loss = f64::from(point.frequency_hz) * area;
-    formulas::answer(
-        model,
-        &conditions,
-        point,
-        loop_loss,
-        field.iter().step_by(field_stride).map(|h| h * polarity).collect(),
-    )
+    let step = if signal.stride == 1 { 1 } else { 8 };
+    let strip = |n| (at(&h, n) + at(&h, n + 8)) / 2.0 * (at(b, n + 8) - at(b, n));
+    let area = (0..1024).step_by(step).map(strip).sum::<f64>() * step as f64 / 8.0;
+    let field_scale = f64::from(info.scales.field_a_per_m) * relative_peak * signal.polarity;
+    let field = h.iter().step_by(step).map(|h| h * field_scale).collect();
+    (network::ln_loss(model, signal, &conditions, frequency_hz, area), field)
 }
 
 /// A centred, circular convolution.
@@ -59,6 +52,6 @@ fn saturation(b: f64) -> f64 {
     tan(0.9 * tan(b)) / 6.0
 }
 
-fn sum_over_period(stride: usize, term: impl Fn(isize) -> f64) -> f64 {
-    (0..1024).step_by(stride).map(term).sum()
+fn window() -> [f64; 16] {
+    std::array::from_fn(|k| cos(std::f64::consts::PI * k as f64 / 32.0).powi(2) / 16.0)
 }

@@ -1,11 +1,12 @@
-//! What `cahr-core` is checked against: two forward passes that share no code with it, and seeded models and inputs.
+//! What `cahr-core` is checked against: two passes that share no arithmetic with it, and seeded models and inputs.
 
-// `formulas.rs` is compiled once in each precision.
+// `formulas/` is compiled once in each precision.
 #![allow(clippy::duplicate_mod)]
 
 pub mod exact;
 pub mod generate;
 pub mod reference;
+pub mod seeded_model;
 pub mod synthetic;
 #[path = "../vectors/mod.rs"]
 pub mod vectors;
@@ -13,13 +14,11 @@ pub mod vectors;
 /// The result of a reference pass.
 #[derive(Clone, Debug)]
 pub struct Answer<Real> {
-    /// The loss.
-    pub loss_w_per_m3: Real,
-    /// The lower end of the error band.
-    pub loss_low_w_per_m3: Real,
-    /// The upper end of the error band.
-    pub loss_high_w_per_m3: Real,
-    /// H at 1024 samples on the full path and 128 on the fast one.
+    /// The loss, the ends of the band and the ends of the fit band.
+    pub losses: [Real; 5],
+    /// What was not measured.
+    pub estimated_because: cahr_core::Reasons,
+    /// H at 1024 samples on the full path and 128 on the fast one. The compact path has none.
     pub field_a_per_m: Vec<Real>,
 }
 

@@ -1,25 +1,30 @@
 //! The model to the bit: every `f32` operation in its defined order, on plain sequences in time order.
 
-#[path = "formulas.rs"]
+#[path = "formulas/mod.rs"]
 mod formulas;
 
-use crate::{Answer, at};
-use cahr_core::signal::WINDOW;
+use crate::at;
 use cahr_core::{Model, OperatingPoint, Path};
-use formulas::{Layer, squash};
+use formulas::network::{self, Layer, Signal, squash};
+use formulas::pairwise;
+pub use formulas::predict;
 use libm::{expf as exp, logf as ln};
+use std::f32::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E};
 
 type Real = f32;
 
-/// Predicts without any check of the input.
-pub fn predict(model: &Model<Vec<u8>>, flux_t: &[f32; 1024], point: OperatingPoint, path: Path) -> Answer<f32> {
-    let (info, [mut encoder, film, reconstruction, output, ..]) = (model.info(), formulas::network(model));
-    let (stride, phases) = if path == Path::Fast { (4, 1) } else { (1, 8) };
-    let (b, peak_t, polarity) = formulas::signal(flux_t, WINDOW, stride);
-    let relative_peak = peak_t / info.scales.flux_t;
-    let field_scale = info.scales.field_a_per_m * relative_peak;
-    let conditions = formulas::conditions(model, &b, peak_t, point, stride);
-    let features = formulas::channels(&b);
+/// ln P and H from the network alone, as training sees them.
+pub fn network_alone(model: &Model<Vec<u8>>, flux_t: &[f32], point: OperatingPoint, path: Path) -> (f32, Vec<f32>) {
+    run_network(model, &Signal::new(flux_t, path), point.frequency_hz, point.temperature_c)
+}
+
+fn run_network(model: &Model<Vec<u8>>, signal: &Signal, frequency_hz: f32, temperature_c: f32) -> (f32, Vec<f32>) {
+    let (info, [mut encoder, film, reconstruction, output, ..]) = (model.info(), network::layers_of(model));
+    let (b, phases) = (&signal.b, if signal.stride == 1 { 8 } else { 1 });
+    let relative_peak = signal.peak_t / info.scales.flux_t;
+    let field_scale = info.scales.field_a_per_m * relative_peak * signal.polarity;
+    let conditions = network::conditions(model, signal, frequency_hz, temperature_c);
+    let features = network::channels(b);
     // The fifth channel is a multiple of the first, so its weights join the first's.
     for tap in &mut encoder.weights {
         let fifth = tap.remove(4);
@@ -34,7 +39,7 @@ pub fn predict(model: &Model<Vec<u8>>, flux_t: &[f32; 1024], point: OperatingPoi
         };
         let mut x =
             convolve_and_squash(&encoder, [(&steps(-112), 0, [0, 2, 4, 6, 8]), (&steps(-116), 0, [-1, 1, 3, 5, 7])]);
-        formulas::modulate(&mut x, &film, info.alpha, &conditions);
+        network::modulate(&mut x, &film, info.alpha, &conditions);
         let x = convolve_and_squash(&reconstruction, [(&x, 0, [0, 1, 2, 3, 4]), (&x, 4, [-1, 5, 6, 7, 8])]);
         for step in 0..128 {
             let mut h = output.biases[0];
@@ -42,12 +47,12 @@ pub fn predict(model: &Model<Vec<u8>>, flux_t: &[f32; 1024], point: OperatingPoi
                 h = (0..9).fold(h, |h, tap| h + x[(step + 2 * tap) % 128] * output.weights[tap][channel][0]);
             }
             let n = (phase + 8 * step) as isize;
-            areas[step / 4] += h * (at(&b, n + 8) - at(&b, n - 8));
-            field[step * phases + phase] = (h + at(&b, n)) * field_scale * polarity;
+            areas[step / 4] += h * (at(b, n + 8) - at(b, n - 8));
+            field[step * phases + phase] = (h + at(b, n)) * field_scale;
         }
     }
     let area = pairwise(&areas) * (0.5 / phases as f32);
-    formulas::answer(model, &conditions, point, point.frequency_hz * field_scale * peak_t * area, field)
+    (network::ln_loss(model, signal, &conditions, frequency_hz, area), field)
 }
 
 /// Half of a nine-tap filter: its input channels, the step at which it starts, and its five taps, with −1 for zero.
@@ -108,16 +113,23 @@ fn saturation(b: f32) -> f32 {
     b * ((z - 10.860354) * z + 15.859484) / ((z * 36.46327 - 136.02997) * z + 105.7132)
 }
 
-/// Sums 32 stretches of 32 samples, the first from sample −116, and then the stretches.
-fn sum_over_period(stride: usize, term: impl Fn(isize) -> f32) -> f32 {
-    let stretch = |start: isize| (start..start + 32).step_by(stride).fold(0.0, |sum, n| sum + term(n));
-    pairwise(&(0..32).map(|index| stretch(32 * index - 116)).collect::<Vec<_>>())
+fn window() -> [f32; 16] {
+    cahr_core::signal::WINDOW
 }
 
-/// Adds the second half to the first until one value is left.
-fn pairwise(values: &[f32]) -> f32 {
-    match values.split_at(values.len() / 2) {
-        ([], [total]) => *total,
-        (first, second) => pairwise(&first.iter().zip(second).map(|(a, b)| a + b).collect::<Vec<_>>()),
-    }
+/// The compact model's logarithm: n·ln 2 + 2·artanh((m − 1)/(m + 1)), where x = 2ⁿ·m and m is within √2 of one.
+fn series_ln(x: f32) -> f32 {
+    let (m, n) = libm::frexpf(x);
+    let (m, n) = if m < FRAC_1_SQRT_2 { (2.0 * m, n - 1) } else { (m, n) };
+    let z = (m - 1.0) / (m + 1.0);
+    n as f32 * LN_2 + z * (2.0 + z * z * (2.0 / 3.0 + z * z * (2.0 / 5.0 + z * z * (2.0 / 7.0))))
+}
+
+/// The compact model's exponential: 2ⁿ times the Taylor series of the rest, to its sixth power.
+fn series_exp(x: f32) -> f32 {
+    let x = x.clamp(-80.0, 80.0);
+    let n = (x * LOG2_E).round_ties_even();
+    let r = x - n * LN_2;
+    let tail = (1.0 / 24.0 + r * (1.0 / 120.0)) + r * r * (1.0 / 720.0);
+    libm::ldexpf((1.0 + r) + r * r * ((0.5 + r * (1.0 / 6.0)) + r * r * tail), n as i32)
 }

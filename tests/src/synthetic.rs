@@ -1,12 +1,7 @@
-//! Seeded models and inputs. They use only arithmetic that is the same on every machine.
+//! Seeded inputs. They use only arithmetic that is the same on every machine.
 
-use cahr_core::band::Band;
-use cahr_core::bias::{self, BiasInfo};
-use cahr_core::conditions::Scales;
-use cahr_core::format::{self, MAX_FILE_BYTES};
-use cahr_core::network::{ENCODER, FILM, OUTPUT, PARAMETERS, RECONSTRUCTION, RESIDUAL_HIDDEN, RESIDUAL_OUTPUT};
-use cahr_core::range::{Interval, ValidRange};
-use cahr_core::{Info, Model, OperatingPoint, Path, Precision, SAMPLES, Shape, Waveform, Workspace, waveform};
+use cahr_core::range::Interval;
+use cahr_core::{Info, OperatingPoint, Path, SAMPLES, Shape, Waveform, Workspace, waveform};
 use fastrand::Rng;
 
 /// A number from `low` to `high`.
@@ -15,55 +10,8 @@ pub fn uniform(rng: &mut Rng, low: f32, high: f32) -> f32 {
 }
 
 /// A number in `span` whose logarithm is uniform.
-fn log_uniform(rng: &mut Rng, span: Interval) -> f32 {
+pub fn log_uniform(rng: &mut Rng, span: Interval) -> f32 {
     libm::expf(uniform(rng, libm::logf(span.min), libm::logf(span.max)))
-}
-
-/// A model of no real material. Its weights are random but for one path from the slope to H, which opens the loop.
-pub fn model(seed: u64, precision: Precision, with_bias: bool) -> Model<Vec<u8>> {
-    let rng = &mut Rng::with_seed(seed);
-    let mut weights = [0.0; PARAMETERS];
-    let spreads = [(ENCODER, 0.25), (FILM, 0.3), (RECONSTRUCTION, 0.15), (OUTPUT, 0.05)];
-    for (layer, spread) in spreads.into_iter().chain([(RESIDUAL_HIDDEN, 0.3), (RESIDUAL_OUTPUT, 0.2)]) {
-        weights[layer.all()].fill_with(|| uniform(rng, -spread, spread));
-    }
-    weights[ENCODER.weight(4, 1, 0)] = 3.0;
-    weights[RECONSTRUCTION.weight(4, 0, 0)] = 2.0;
-    weights[OUTPUT.weight(4, 0, 0)] = 0.6;
-    let bias_weights: [f32; bias::PARAMETERS] = std::array::from_fn(|_| uniform(rng, -0.4, 0.4));
-    let mut band = || Band(std::array::from_fn(|term| if term == 0 { -3.0 } else { uniform(rng, -0.1, 0.1) }));
-    let info = Info {
-        name: "synthetic".try_into().expect("the name is short"),
-        precision,
-        alpha: 0.7,
-        scales: Scales {
-            frequency_hz: 160e3,
-            temperature_c: 55.0,
-            flux_t: 0.3,
-            field_a_per_m: 70.0,
-            slew_t_per_s: 50e3,
-            loss_w_per_m3: 100e3,
-        },
-        range: ValidRange {
-            frequency_hz: Interval::new(45e3, 550e3),
-            temperature_c: Interval::new(20.0, 95.0),
-            peak_flux_t: Interval::new(0.008, 0.32),
-            slew_t_per_s: Interval::new(1e3, 1e6),
-            sharpness: Interval::new(0.9, 5.5),
-        },
-        band: band(),
-        permeability: Some(2200.0),
-        bias: with_bias.then(|| BiasInfo {
-            max_a_per_m: 60.0,
-            frequency_hz: Interval::new(48e3, 500e3),
-            temperature_c: Interval::new(22.0, 92.0),
-            ceiling_t: std::array::from_fn(|point| 0.3 - 0.01 * point as f32),
-            band: band(),
-        }),
-    };
-    let mut buffer = [0; MAX_FILE_BYTES];
-    let file = format::encode(&info, &weights, with_bias.then_some(&bias_weights), &mut buffer);
-    Model::from_bytes(file.expect("the model is sound").to_vec()).expect("an encoded model loads")
 }
 
 /// One period of a waveform that is known to be well formed.
@@ -86,9 +34,13 @@ pub fn shape(rng: &mut Rng, peak_t: f32) -> Shape {
     }
 }
 
-/// Draws until a waveform, which `draw` makes for a peak, and an unbiased point lie in the model's valid range.
-pub fn in_range<W: Waveform>(rng: &mut Rng, info: &Info, draw: impl Fn(&mut Rng, f32) -> W) -> (W, OperatingPoint) {
-    let (range, mut workspace) = (&info.range, Workspace::new());
+/// Draws until a waveform, which `draw` makes for a peak, and an unbiased point lie in the model's measured range.
+pub fn in_measured_range<W: Waveform>(
+    rng: &mut Rng,
+    info: &Info,
+    draw: impl Fn(&mut Rng, f32) -> W,
+) -> (W, OperatingPoint) {
+    let (range, mut workspace) = (&info.measured, Workspace::new());
     let mut draws = (0..10_000).map(|_| {
         let temperature_c = uniform(rng, range.temperature_c.min, range.temperature_c.max);
         let point = OperatingPoint::new(log_uniform(rng, range.frequency_hz), temperature_c);
@@ -96,9 +48,12 @@ pub fn in_range<W: Waveform>(rng: &mut Rng, info: &Info, draw: impl Fn(&mut Rng,
         (draw(rng, peak_t), point)
     });
     let valid = draws.find(|(waveform, point)| {
-        workspace.load(waveform, Path::Full).is_ok_and(|summary| range.check(&summary, *point).is_ok())
+        workspace.load(waveform, Path::Fast).is_ok_and(|summary| {
+            range.sharpness.contains(summary.sharpness)
+                && range.slew_t_per_s.contains(summary.slew_t_per_s(point.frequency_hz))
+        })
     });
-    valid.expect("the valid range is not empty")
+    valid.expect("the measured range is not empty")
 }
 
 /// Adds nearly normal white noise of standard deviation `sigma_t`.
@@ -115,4 +70,16 @@ pub fn capture(rng: &mut Rng, peak_t: f32) -> [f32; SAMPLES] {
     waveform::remove_mean(&mut flux_t);
     let (sign, offset_t) = (if rng.u32(..2) == 0 { 1.0 } else { -1.0 }, peak_t * uniform(rng, -0.03, 0.03));
     flux_t.map(|flux| sign * flux + offset_t)
+}
+
+/// A ramp up and down, then a ringing that dies away, as a flyback has in its idle time. Its mean is not zero.
+pub fn ringing(rng: &mut Rng, peak_t: f32) -> Vec<(f32, f32)> {
+    let (top, idle, turns) = (uniform(rng, 0.15, 0.3), uniform(rng, 0.45, 0.6), rng.u32(2..24));
+    let (mut size_t, decay) = (-peak_t * uniform(rng, 0.02, 0.5), uniform(rng, 0.7, 0.95));
+    let mut corners = vec![(0.0, 0.0), (top, 2.0 * peak_t)];
+    for turn in 0..turns {
+        corners.push((idle + (1.0 - idle) * turn as f32 / turns as f32, size_t));
+        size_t *= -decay;
+    }
+    corners
 }

@@ -1,6 +1,6 @@
 //! What a version 1 file means. These bits are those of release 0.1.0, and are never regenerated.
 
-use crate::PATHS;
+use crate::NETWORK_PATHS;
 use cahr_core::{Backend, Model, OperatingPoint, Options, Shape, Workspace};
 
 /// Written once by the first release, and never again.
@@ -10,7 +10,7 @@ const fn at(frequency_hz: f32, temperature_c: f32, bias_a_per_m: f32) -> Operati
     OperatingPoint::new(frequency_hz, temperature_c).with_bias(bias_a_per_m)
 }
 
-/// The loss and the two ends of the measured core's band, on the full path and on the fast one.
+/// The loss and the two ends of the fit band, on the full path and on the fast one.
 const PINNED: [(Shape, OperatingPoint, [[u32; 3]; 2]); 6] = [
     (
         Shape::Sine { peak_t: 0.1 },
@@ -49,10 +49,10 @@ fn textbook_shapes_keep_their_bits() {
     let model = Model::from_bytes(FILE).unwrap();
     for mut workspace in Backend::available().map(Workspace::with_backend) {
         for (shape, point, bits) in PINNED {
-            for (path, expected) in PATHS.into_iter().zip(bits) {
+            for (path, expected) in NETWORK_PATHS.into_iter().zip(bits) {
                 let found =
                     model.predict(&mut workspace, &shape, point, Options { path, ..Options::default() }).unwrap();
-                let found = [found.loss_w_per_m3, found.loss_low_w_per_m3, found.loss_high_w_per_m3];
+                let found = [found.loss_w_per_m3, found.fit_low_w_per_m3, found.fit_high_w_per_m3];
                 assert_eq!(found.map(f32::to_bits), expected, "{shape:?} at {point:?}, {path:?}");
             }
         }
