@@ -249,3 +249,21 @@ fn files_become_a_folder_in_their_order() {
     assert!(message.contains("needs the resistance of its shunt"), "{message}");
     assert_eq!(cahr_model::Dataset::read([&out]).unwrap().rows.len(), 2);
 }
+
+#[test]
+fn edges_between_samples_are_settled_and_a_sweep_is_not() {
+    let square = |chirp: f64| {
+        let time_s: Vec<f64> = (0..10_000).map(|n| f64::from(n) * 1e-8).collect();
+        let volts =
+            time_s.iter().map(|t| if (450e3 * t * (1.0 + chirp * t * 1e4)).fract() < 0.3 { 14.0 } else { -6.0 });
+        let volts: Vec<f64> = volts.collect();
+        let offset_v = volts.iter().sum::<f64>() / 1e4;
+        let amperes = volts.iter().scan(0.0, |sum, v| {
+            *sum += (v - offset_v) * 1e-4;
+            Some(*sum - 0.5e-4 * v + v / 1e3)
+        });
+        measured([time_s, volts.clone(), amperes.collect()], conditions())
+    };
+    assert_near(square(0.0).unwrap().loss_w_per_m3, 84e-3 * TURNS / SECONDARY_TURNS / (AREA_M2 * PATH_M), 0.01);
+    assert!(square(0.05).map(|found| found.loss_w_per_m3).unwrap_err().contains("unsettled"));
+}

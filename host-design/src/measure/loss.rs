@@ -3,10 +3,10 @@
 use std::f64::consts::PI;
 use std::ops::RangeInclusive;
 
-use cahr_core::SAMPLES;
 use cahr_io::listing::Conditions;
 
-use super::periods::{Curve, Periods};
+use super::fold::Fold;
+use super::periods::Periods;
 use super::record::Record;
 use crate::capture::signal::{mean, swing};
 use crate::error::{Error, Result};
@@ -24,12 +24,6 @@ const PEAKS_T: RangeInclusive<f64> = 1e-5..=2.5;
 const PERMEABILITIES: RangeInclusive<f64> = 1.0..=1e6;
 /// H follows B at least this closely even where the loss is five times the stored energy.
 const MIN_CORRELATION: f64 = 0.2;
-/// How far the first and the last period of a settled record differ at most: in the flux's swing as a share of it, and
-/// in the mean current as a share of the current's swing.
-const SETTLED_SWING: f64 = 0.03;
-const SETTLED_CURRENT: f64 = 0.05;
-/// Less is allowed in the end of a record, which was chosen for being steady.
-const SETTLED_TAIL_SWING: f64 = 0.015;
 /// A scope's offset is a share of its range. A mean current below the first share of the amplitude is taken for it. So
 /// is one below the second, the most that MagNet's unbiased records show with half again, if its field is weak too.
 const OFFSET_SHARES: (f64, f64) = (0.05, 0.15);
@@ -104,7 +98,7 @@ impl Bench {
         within("delay", Unit::Second, self.delay_s, -most_s..=most_s, "check its unit")?;
         let (time_s, volts) = (periods.of(&voltage.time_s), periods.of(&voltage.values));
         let amperes = periods.aligned(voltage, current, self.delay_s);
-        let fold = Fold::new(&periods, Curve::through(time_s, volts), Curve::through(time_s, &amperes))?;
+        let fold = Fold::new(&periods, time_s, volts, &amperes)?;
 
         let correlation = periods.correlation(&periods.integral(&voltage.time_s, volts), &amperes);
         if correlation <= -MIN_CORRELATION {
@@ -170,47 +164,4 @@ fn within(name: &str, unit: Unit, value: f64, range: RangeInclusive<f64>, advice
 fn centred(values: &[f64], factor: f64) -> Vec<f32> {
     let mean = mean(values);
     values.iter().map(|value| ((value - mean) * factor) as f32).collect()
-}
-
-/// The flux and the current of one period, or the mean of several.
-struct Fold {
-    flux_v_s: Vec<f64>,
-    amperes: Vec<f64>,
-}
-
-impl Fold {
-    /// The mean of the whole periods. It is refused if the first and the last differ.
-    fn new(periods: &Periods, mut volts: Curve, mut amperes: Curve) -> Result<Self> {
-        let mut from = |start_s: f64| Self::period(&mut volts, &mut amperes, start_s, periods.period_s);
-        let (first, last) = (from(periods.start_s), from(periods.end_s - periods.period_s));
-        let growth = swing(&last.flux_v_s) / swing(&first.flux_v_s) - 1.0;
-        let drift = (mean(&last.amperes) - mean(&first.amperes)) / swing(&last.amperes);
-        if growth.abs() > if periods.is_tail { SETTLED_TAIL_SWING } else { SETTLED_SWING } {
-            return Err(Error::Input(None, format!("unsettled: the flux's swing changes by {:+.1} %", 100.0 * growth)));
-        } else if drift.abs() > SETTLED_CURRENT {
-            let cause = format!("unsettled: the mean current moves by {:+.1} % of its swing", 100.0 * drift);
-            return Err(Error::Input(None, cause));
-        }
-        let (mut fold, count) = (first, periods.count());
-        for number in 1..count {
-            let next = from(periods.start_s + number as f64 * periods.period_s);
-            let pairs = fold.flux_v_s.iter_mut().zip(next.flux_v_s).chain(fold.amperes.iter_mut().zip(next.amperes));
-            pairs.for_each(|(mean, value)| *mean += (value - *mean) / (number + 1) as f64);
-        }
-        Ok(fold)
-    }
-
-    /// A straight line closes the flux. Each current is the mean over its step, so that noise falls instead of folding.
-    fn period(volts: &mut Curve, amperes: &mut Curve, start_s: f64, period_s: f64) -> Self {
-        let step_s = period_s / SAMPLES as f64;
-        let at_start = volts.integral(start_s);
-        let flux_v_s: Vec<f64> = (0..SAMPLES).map(|at| volts.integral(start_s + (at as f64 + 0.5) * step_s)).collect();
-        let gap = volts.integral(start_s + period_s) - at_start;
-        let closed = |(at, flux): (usize, f64)| flux - at_start - gap * at as f64 / SAMPLES as f64;
-        let charges: Vec<f64> = (0..=SAMPLES).map(|at| amperes.integral(start_s + at as f64 * step_s)).collect();
-        Self {
-            flux_v_s: flux_v_s.into_iter().enumerate().map(closed).collect(),
-            amperes: charges.windows(2).map(|pair| (pair[1] - pair[0]) / step_s).collect(),
-        }
-    }
 }

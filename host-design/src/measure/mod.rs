@@ -5,6 +5,7 @@
 
 mod campaign;
 mod delay;
+mod fold;
 mod loss;
 mod periods;
 mod plan;

@@ -20,6 +20,8 @@ pub(super) struct Periods {
     pub(super) end_s: f64,
     /// Whether the record's start is left out.
     pub(super) is_tail: bool,
+    /// Whether the samples are evenly spaced, as a scope's are.
+    pub(super) is_sampled: bool,
     /// The weight of each of the voltage's samples from `first` on. They add up to 1.
     weights: Vec<f64>,
     first: usize,
@@ -33,11 +35,10 @@ impl Periods {
         let capture = Capture::from_samples(Some(&voltage.time_s), &voltage.values, &setup);
         let capture = capture.map_err(|error| Error::Input(None, error.to_string()))?;
         let report = capture.report();
-        if report.cycle_by_cycle {
-            return Err(Error::Input(None, "unsettled: the voltage's cycles keep changing".into()));
-        }
-        // The record's own period closes the loop, where a given frequency may be only nominal.
+        // The record's own period closes the loop, where a given frequency may be only nominal. Cycles that differ by
+        // the sampling of their edges may be called changing, so whether they are settled is judged when they are folded.
         let period_s = (report.end_s - report.start_s) / report.periods as f64;
+        let period_s = if report.cycle_by_cycle { 1.0 / report.frequency_hz } else { period_s };
         let [own, other] = [voltage, current].map(span_s);
         let start_s = if report.start_s - END_PERIODS * period_s < own.0 { own.0 } else { report.start_s }.max(other.0);
         let end_s = if report.end_s + END_PERIODS * period_s > own.1 { own.1 } else { report.end_s }.min(other.1);
@@ -49,6 +50,7 @@ impl Periods {
             start_s,
             end_s,
             is_tail: start_s > own.0.max(other.0),
+            is_sampled: voltage.even_step_s().is_some(),
             weights: Vec::new(),
             first: 0,
         };

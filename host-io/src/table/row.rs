@@ -82,7 +82,8 @@ impl<'a> TextRow<'a> {
     /// Appends every cell, read as `f64` and then rounded, and returns how many there were.
     pub fn append_f32(&self, values: &mut Vec<f32>) -> Result<usize, String> {
         let start = values.len();
-        if !self.append_plain(values) {
+        let is_plain = self.each_plain(|value| values.push(value as f32));
+        if !is_plain || !values[start..].iter().all(|value| value.is_finite()) {
             values.truncate(start);
             for cell in self.cells().take(self.width()) {
                 values.push(cell.number_f32()?);
@@ -91,18 +92,19 @@ impl<'a> TextRow<'a> {
         Ok(values.len() - start)
     }
 
-    /// The usual case, in which the number parser finds the end of each cell by itself.
-    fn append_plain(&self, values: &mut Vec<f32>) -> bool {
+    /// The quick way through the usual row, in which the number parser finds the end of each cell by itself.
+    ///
+    /// Hands each number to `take`. False if the row holds anything but bare finite numbers; read its cells then.
+    #[inline]
+    pub fn each_plain(&self, mut take: impl FnMut(f64)) -> bool {
         if self.dialect.decimal == Decimal::Comma {
             return false;
         }
         let mut rest = self.bytes;
-        while let Ok((value, used)) = fast_float2::parse_partial::<f64, _>(rest) {
-            let value = value as f32;
-            if !value.is_finite() {
-                break;
-            }
-            values.push(value);
+        while let Ok((value, used)) = fast_float2::parse_partial::<f64, _>(rest)
+            && value.is_finite()
+        {
+            take(value);
             match &rest[used..] {
                 [] => return true,
                 [next, after @ ..] if *next == self.dialect.separator => rest = after,

@@ -2,7 +2,7 @@
 
 use crate::OwnedModel;
 use cahr_core::waveform::resample;
-use cahr_core::{OperatingPoint, Options, Prediction, SAMPLES, Waveform, Workspace};
+use cahr_core::{OperatingPoint, Options, Path, Prediction, SAMPLES, Waveform, Workspace};
 use rayon::prelude::*;
 use std::cell::RefCell;
 
@@ -14,6 +14,8 @@ pub const PARALLEL_ROWS: usize = 4;
 
 /// Short enough that a core which is slowed down does not hold up the others at the end.
 const ROWS_PER_TASK: usize = 8;
+/// The compact model is so quick that handing out fewer rows would cost more than predicting them.
+const COMPACT_ROWS_PER_TASK: usize = 512;
 
 thread_local! {
     static WORKSPACE: RefCell<Box<Workspace>> = RefCell::default();
@@ -59,6 +61,13 @@ pub fn predict<'a, W: Waveform + ?Sized + 'a>(
         let (waveform, point) = input(row);
         predict_row(model, waveform, point, options, field)
     };
+    if options.path == Path::Compact && field_a_per_m.is_empty() {
+        let loss = |row| one((row, &mut []));
+        if rows < 2 * COMPACT_ROWS_PER_TASK {
+            return (0..rows).map(loss).collect();
+        }
+        return (0..rows).into_par_iter().with_min_len(COMPACT_ROWS_PER_TASK).map(loss).collect();
+    }
     let samples = field_a_per_m.len().checked_div(rows).unwrap_or(0);
     let fields = field_a_per_m.chunks_mut(samples.max(1)).chain(std::iter::repeat_with(Default::default));
     let tasks = (0..rows).zip(fields);

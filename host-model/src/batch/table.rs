@@ -5,7 +5,8 @@ use cahr_core::OperatingPoint;
 use cahr_io::csv;
 
 const INPUTS: &str = "frequency_hz,peak_flux_t,temperature_c,";
-const ANSWER: &str = "loss_w_per_m3,loss_low_w_per_m3,loss_high_w_per_m3,evidence,refusal\n";
+const ANSWER: &str = "loss_w_per_m3,loss_low_w_per_m3,loss_high_w_per_m3,fit_low_w_per_m3,fit_high_w_per_m3,\
+                      evidence,estimated_because,refusal\n";
 
 /// The columns that depend on where the rows come from.
 #[derive(Clone, Copy, Debug)]
@@ -56,12 +57,19 @@ impl Columns {
         if self.has_measured_loss {
             push(details.measured_w_per_m3);
         }
-        let losses = outcome.map(|at| [at.loss_w_per_m3, at.loss_low_w_per_m3, at.loss_high_w_per_m3].map(Some));
-        losses.unwrap_or_default().into_iter().for_each(push);
+        outcome.map(|answer| answer.losses().map(Some)).unwrap_or_default().into_iter().for_each(push);
         match outcome {
-            Ok(answer) => text.extend_from_slice(if answer.extrapolated { b"extrapolated," } else { b"measured," }),
-            Err(cause) => {
+            Ok(answer) => {
+                text.extend_from_slice(answer.evidence().name().as_bytes());
                 text.push(b',');
+                for (index, reason) in answer.estimated_because.iter().enumerate() {
+                    text.extend((index > 0).then_some(b' '));
+                    text.extend_from_slice(reason.name().as_bytes());
+                }
+                text.push(b',');
+            }
+            Err(cause) => {
+                text.extend_from_slice(b",,");
                 csv::push_text(text, &cause.to_string());
             }
         }

@@ -106,7 +106,11 @@ fn a_table_of_answers_has_inputs_notes_and_refusals() {
     }
     let first = |heading| column(folder, heading)[0].parse::<f32>().unwrap();
     assert_eq!(first("loss_w_per_m3"), numbers(folder.join("loss.txt"))[0][0]);
-    assert!(["loss_low_w_per_m3", "loss_w_per_m3", "loss_high_w_per_m3"].map(first).is_sorted());
+    assert!(
+        ["loss_low_w_per_m3", "fit_low_w_per_m3", "loss_w_per_m3", "fit_high_w_per_m3", "loss_high_w_per_m3"]
+            .map(first)
+            .is_sorted()
+    );
     assert_eq!(column(folder, "loss_w_per_m3")[1], "");
     assert!(column(folder, "refusal")[1].contains("temperature is 900"));
 }

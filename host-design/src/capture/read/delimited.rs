@@ -32,7 +32,7 @@ pub(super) fn read<const N: usize>(mut table: Table, wanted: [Wanted; N], step: 
     table.start_at(layout.first_line);
 
     let parse = |run: &mut Vec<Sample<N>>, row: TextRow| {
-        match read_row(&row, &layout, &columns) {
+        match read_plain_row(&row, &layout, &columns).map_or_else(|| read_row(&row, &layout, &columns), Ok) {
             Ok(sample) => run.push(sample),
             Err(_) if header::is_remark(&row) || layout.header.as_ref().is_some_and(|text| *text == row.text()) => {}
             Err(cause) => return Err(cause),
@@ -68,6 +68,31 @@ pub(super) fn read<const N: usize>(mut table: Table, wanted: [Wanted; N], step: 
             }
         }
     }
+}
+
+/// A row of a few bare numbers, as a scope writes millions of them. `None` leaves the row to [`read_row`].
+#[inline]
+fn read_plain_row<const N: usize>(row: &TextRow, layout: &Layout, columns: &[Columns; N]) -> Option<Sample<N>> {
+    /// In a wider row, parsing every cell costs more than finding the wanted ones.
+    const MAX_CELLS: usize = 5;
+    let (mut numbers, mut count) = ([0.0; MAX_CELLS], 0);
+    let take = |number| {
+        numbers[count % MAX_CELLS] = number;
+        count += 1;
+    };
+    if layout.max_cells > MAX_CELLS || !row.each_plain(take) || !(layout.min_cells..=layout.max_cells).contains(&count)
+    {
+        return None;
+    }
+    let mut readings = [(0.0, 0.0); N];
+    for (reading, [plus, minus, time, other_time]) in readings.iter_mut().zip(columns) {
+        let number = |column: &Option<&Column>| column.map(|column| numbers[column.index] * column.scale());
+        if other_time.is_some() && number(other_time) != number(time) {
+            return None;
+        }
+        *reading = (number(time).unwrap_or(f64::NAN), number(plus)? - number(minus).unwrap_or(0.0));
+    }
+    Some(Sample { line: row.line, readings })
 }
 
 fn read_row<const N: usize>(
