@@ -29,10 +29,6 @@ pub fn table<Row: AsRef<[String]>>(out: &mut impl Write, rows: &[Row]) -> io::Re
     Ok(())
 }
 
-pub fn percent(share: f32) -> String {
-    format!("{:.0} %", share * 100.0)
-}
-
 /// A table's row, from anything that can be displayed.
 macro_rules! row {
     ($($cell:expr),* $(,)?) => { vec![$($cell.to_string()),*] };

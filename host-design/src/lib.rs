@@ -41,14 +41,16 @@ mod thermal;
 mod turns;
 mod units;
 mod value;
+mod words;
 
 pub use answer::{Answer, Column};
+pub use capture::read::signal_names;
 pub use case::{Case, Temperature};
 pub use drive::{Drive, Loop};
 pub use error::{Error, Result};
 pub use field::{Field, Kind};
 pub use question::choices;
-pub use rank::{Choice, Ranked, Ranking, Unranked, rank};
+pub use rank::{Choice, Ranked, Ranking, Unranked, rank, rank_with_progress};
 pub use record::read_record;
 pub use request::{Explanation, Request};
 pub use smooth::predict_smoothly;

@@ -13,6 +13,7 @@ use cahr_model::OwnedModel;
 use rayon::prelude::*;
 use serde::{Serialize, Serializer};
 use std::fmt;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// The materials and cores for one request. Its JSON is that of `cahr rank --json`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -113,11 +114,20 @@ struct Search<'a> {
 /// Unless it names materials or holds models in memory, every built-in material takes part. Each has its own bias and
 /// steady temperature. A request that makes no sense for any of them is an error, not a list of refusals.
 pub fn rank(request: &Request) -> Result<Ranking> {
+    rank_with_progress(request, &|_, _| ())
+}
+
+/// [`rank`], which tells `progress` how many pairs are done and how many there are.
+pub fn rank_with_progress(request: &Request, progress: &(dyn Fn(usize, usize) + Sync)) -> Result<Ranking> {
     let default = if request.models.is_empty() { vec!["all".to_owned()] } else { Vec::new() };
     let (models, search) = (request.load_models(&default)?, Search::new(request)?);
     let pairs: Vec<_> =
         search.question.cores.iter().flat_map(|&core| models.iter().map(move |model| (core, model))).collect();
-    let solve = |workspace: &mut Box<Workspace>, &(core, model): &_| search.best(core, model, workspace);
+    let done = AtomicUsize::new(0);
+    let solve = |workspace: &mut Box<Workspace>, &(core, model): &_| {
+        progress(done.fetch_add(1, Ordering::Relaxed), pairs.len());
+        search.best(core, model, workspace)
+    };
     let outcomes: Vec<_> = pairs.par_iter().map_init(Box::default, solve).collect();
     let is_senseless = |outcome: &Result<_>| outcome.as_ref().is_err_and(Error::is_about_the_question);
     if let (Err(error), true) = (&outcomes[0], outcomes.iter().all(is_senseless)) {

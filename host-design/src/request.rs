@@ -59,6 +59,11 @@ impl Request {
         self.set(Field::from_key(key).ok_or_else(unknown)?, value)
     }
 
+    /// Takes a field's value away.
+    pub fn remove(&mut self, field: Field) {
+        self.values[field as usize] = None;
+    }
+
     /// The value of a field, if it was given.
     pub fn get(&self, field: Field) -> Option<&Value> {
         self.values[field as usize].as_ref()

@@ -2,9 +2,8 @@
 
 use crate::arguments::{RequestArguments, SelectionArguments, unused};
 use crate::failure::{Failure, Result};
-use crate::output::{self, note, percent, row};
-use cahr_core::si::significant;
-use cahr_design::{Design, Drive, Field, Request, Solution, Temperature, Unit, field_caveats, plot};
+use crate::output::{self, note, row};
+use cahr_design::{Design, Drive, Field, Request, Solution, Unit, field_caveats, plot};
 use cahr_model::batch::{Job, Rows, predict_to_files};
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -93,46 +92,8 @@ fn one_point(arguments: &Arguments, request: &Request, out: &mut impl Write) -> 
     Ok(if arguments.json { output::json(out, &solution) } else { print(out, &solution) }?)
 }
 
-fn print(out: &mut impl Write, Solution { design, answer }: &Solution) -> io::Result<()> {
-    let at = answer.prediction;
-    let banded =
-        |unit: Unit, [loss, low, high]: [f64; 3]| format!("{} (95 % band {})", unit.format(loss), unit.span(low, high));
-    let mut rows = vec![row!["loss", banded(Unit::WattPerCubicMetre, answer.watts_per_m3())]];
-    if let Some((watts, volume_m3)) = answer.watts().zip(answer.volume_m3) {
-        rows.push(row!["power", format!("{} in {}", banded(Unit::Watt, watts), Unit::CubicMetre.format(volume_m3))]);
-    }
-    let solved = match design.case.temperature {
-        Temperature::Cooled(cooling, _) => {
-            format!(", steady at an ambient of {}", Unit::Celsius.format(cooling.ambient_c))
-        }
-        Temperature::Core { .. } => String::new(),
-    };
-    let guessed = answer
-        .estimated_resistance_k_per_w
-        .map(|k_per_w| format!(" with {}, estimated from the core's size", Unit::KelvinPerWatt.format(k_per_w)));
-    let worked_out =
-        answer.permeability.map(|relative| format!(", at a relative permeability of {}", significant(relative.into())));
-    let fit_band = Unit::WattPerCubicMetre.span(at.fit_low_w_per_m3, at.fit_high_w_per_m3);
-    rows.push(row!["fit band", format!("{fit_band}, for the very core that the model was made from")]);
-    rows.push(row!["evidence", answer.evidence()]);
-    rows.push(row!["material", design.model.info().name]);
-    rows.extend(design.core().map(|core| row!["core", core]));
-    rows.extend([
-        row!["waveform", design.case.drive],
-        row!["frequency", Unit::Hertz.format(at.frequency_hz)],
-        row!["peak flux", Unit::Tesla.format(at.peak_flux_t)],
-        row!["temperature", Unit::Celsius.format(answer.temperature_c) + &solved + &guessed.unwrap_or_default()],
-        row!["DC bias", Unit::AmperePerMetre.format(at.bias_a_per_m) + &worked_out.unwrap_or_default()],
-    ]);
-    rows.extend(
-        at.saturation_margin
-            .map(|margin| row!["margin", format!("{} of the saturation flux density", percent(margin))]),
-    );
-    if at.extrapolated {
-        rows.push(row!["warning", "extrapolated outside the valid range, where the band does not hold"]);
-    }
-    rows.extend(field_caveats(&design.model, false).iter().map(|caveat| row!["note", caveat]));
-    output::table(out, &rows)
+fn print(out: &mut impl Write, solution: &Solution) -> io::Result<()> {
+    output::table(out, &solution.statements().into_iter().map(|(what, words)| row![what, words]).collect::<Vec<_>>())
 }
 
 fn many_rows(arguments: &Arguments, request: &Request, source: Rows, out: &mut impl Write) -> Result<()> {

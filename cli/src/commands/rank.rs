@@ -2,8 +2,8 @@
 
 use crate::arguments::{Every, RequestArguments};
 use crate::failure::{Failure, Result};
-use crate::output::{self, percent, row};
-use cahr_design::{Field, Ranked, Ranking, Unit, plot, rank};
+use crate::output::{self, row};
+use cahr_design::{Field, Ranking, plot, rank};
 use cahr_model::batch::Tally;
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -67,28 +67,8 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
 
 fn print_ranked(out: &mut impl Write, ranking: &Ranking, is_cooled: bool, answered: usize) -> io::Result<()> {
     let Some(best) = ranking.ranked.first() else { return Ok(()) };
-    let has_cores = best.choice.core.is_some();
-    let cells = |Ranked { place, tied, choice, answer }: &Ranked| {
-        let ((unit, [loss, low, high]), at) = (answer.loss(), answer.prediction);
-        let cells = [
-            Some(("", format!("{place}{}", if *tied { "=" } else { "" }))),
-            Some(("material", choice.material.clone())),
-            choice.core.map(|core| ("core", core.to_owned())),
-            choice.turns.map(|turns| ("turns", turns.to_string())),
-            Some(("loss", unit.format(loss))),
-            Some(("95 % band", unit.span(low, high))),
-            (has_cores || choice.turns.is_some()).then(|| ("peak flux", Unit::Tesla.format(at.peak_flux_t))),
-            Some((if is_cooled { "steady at" } else { "temperature" }, Unit::Celsius.format(answer.temperature_c))),
-            Some(("DC bias", Unit::AmperePerMetre.format(at.bias_a_per_m))),
-            Some(("margin", at.saturation_margin.map_or(String::new(), percent))),
-            Some(("evidence", answer.evidence())),
-        ];
-        cells.into_iter().flatten()
-    };
-    let mut rows: Vec<Vec<String>> = vec![cells(best).map(|(heading, _)| heading.to_owned()).collect()];
-    rows.extend(ranking.ranked.iter().map(|entry| cells(entry).map(|(_, cell)| cell).collect()));
     writeln!(out, "{}\n", ranking.conditions())?;
-    output::table(out, &rows)?;
+    output::table(out, &ranking.table(is_cooled))?;
     if answered > ranking.ranked.len() {
         writeln!(out, "and {} more, which --top and --json show", answered - ranking.ranked.len())?;
     }

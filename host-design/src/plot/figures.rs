@@ -1,7 +1,7 @@
 //! The pictures of a loop, a ranking, an evaluation and a training run.
 
 use super::axis::Axis;
-use super::marks::{Anchor, Figure, GREY, HEADING, INK, SERIES, faded};
+use super::marks::{Anchor, Figure, Frame, GREY, HEADING, INK, SERIES, faded};
 use super::panel::{LABEL_SIZE, Panel};
 use crate::drive::Loop;
 use crate::rank::Ranking;
@@ -10,10 +10,24 @@ use cahr_core::Evidence;
 use cahr_core::si::{self, significant};
 
 const ALL: [f32; 2] = [0.0, 1.0];
+/// In a narrower figure, two panels side by side have no room for their labels.
+const SIDE_BY_SIDE_WIDTH: f32 = 600.0;
 
 /// B(t), H(t) and the loop that they make.
 pub fn hysteresis(title: &str, subtitle: &str, period: &Loop) -> Figure {
-    let (mut figure, frame) = Figure::new(title, subtitle, 480.0);
+    draw_hysteresis(Figure::new(title, subtitle, 480.0), period)
+}
+
+/// [`hysteresis`] without a heading, this many pixels wide.
+pub fn hysteresis_inset(period: &Loop, width: f32) -> Figure {
+    draw_hysteresis(Figure::untitled(width, if width < SIDE_BY_SIDE_WIDTH { 620.0 } else { 340.0 }), period)
+}
+
+fn draw_hysteresis((mut figure, frame): (Figure, Frame), period: &Loop) -> Figure {
+    let (times, beside) = match figure.width < SIDE_BY_SIDE_WIDTH {
+        true => (frame.part(ALL, [0.0, 0.54]), frame.part(ALL, [0.54, 1.0])),
+        false => (frame.part([0.0, 0.5], ALL), frame.part([0.5, 1.0], ALL)),
+    };
     let closed = |samples: &[f32]| samples.iter().chain(samples.first()).map(|&at| f64::from(at)).collect::<Vec<_>>();
     let (flux_t, field) = (closed(&period.flux_t), closed(&period.field_a_per_m));
     let step_s = 1.0 / (f64::from(period.frequency_hz) * period.flux_t.len() as f64);
@@ -23,11 +37,11 @@ pub fn hysteresis(title: &str, subtitle: &str, period: &Loop) -> Figure {
     let field_axis = Axis::linear("H", Unit::AmperePerMetre, field.iter().copied()).padded();
     let pairs = |x: &[f64], y: &[f64]| x.iter().copied().zip(y.iter().copied()).collect::<Vec<_>>();
 
-    Panel::new(&mut figure, frame.part([0.0, 0.5], [0.0, 0.5]), time_axis.clone(), flux_axis.clone())
+    Panel::new(&mut figure, times.part(ALL, [0.0, 0.5]), time_axis.clone(), flux_axis.clone())
         .curve(&pairs(&time_s, &flux_t), SERIES[0]);
-    Panel::new(&mut figure, frame.part([0.0, 0.5], [0.5, 1.0]), time_axis, field_axis.clone())
+    Panel::new(&mut figure, times.part(ALL, [0.5, 1.0]), time_axis, field_axis.clone())
         .curve(&pairs(&time_s, &field), SERIES[1]);
-    let mut panel = Panel::new(&mut figure, frame.part([0.5, 1.0], ALL), field_axis, flux_axis);
+    let mut panel = Panel::new(&mut figure, beside, field_axis, flux_axis);
     let outline = pairs(&field, &flux_t);
     panel.figure.area(panel.trace(outline.iter().copied()), faded(SERIES[2], 40));
     panel.curve(&outline, SERIES[2]);

@@ -85,13 +85,14 @@ pub(super) enum Mark {
     },
 }
 
-pub(super) const WIDTH: f32 = 900.0;
+const WIDTH: f32 = 900.0;
 /// The room for the title and the line under it.
 pub(super) const HEADING: f32 = 62.0;
 
 /// A picture, laid out but not yet in a file format.
 #[derive(Clone, Debug)]
 pub struct Figure {
+    pub(super) width: f32,
     pub(super) height: f32,
     pub(super) marks: Vec<Mark>,
 }
@@ -99,13 +100,18 @@ pub struct Figure {
 impl Figure {
     /// An empty figure, and the part of it that is left for panels.
     pub(super) fn new(title: &str, subtitle: &str, height: f32) -> (Self, Frame) {
-        let mut figure = Self { height, marks: Vec::new() };
+        let (mut figure, frame) = Self::untitled(WIDTH, height);
         for (text, y, size, colour) in [(title, 24.0, 17.0_f32, INK), (subtitle, 47.0, 12.0, GREY)] {
             // Letters are about 0.56 of their size wide, and a long line shrinks to fit.
             let size = size.min((WIDTH - 36.0) / (0.56 * text.chars().count() as f32));
             figure.text((18.0, y), text, size, Anchor::Start, colour);
         }
-        (figure, Frame { left: 0.0, top: HEADING, right: WIDTH, bottom: height })
+        (figure, Frame { top: HEADING, ..frame })
+    }
+
+    /// The same of any width and without a heading, for a page that has its own.
+    pub(super) fn untitled(width: f32, height: f32) -> (Self, Frame) {
+        (Self { width, height, marks: Vec::new() }, Frame { left: 0.0, top: 0.0, right: width, bottom: height })
     }
 
     pub(super) fn line(&mut self, points: impl Into<Vec<Point>>, colour: Colour, width: f32) {

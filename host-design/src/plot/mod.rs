@@ -10,11 +10,11 @@ mod solution;
 mod svg;
 mod sweep;
 
-pub use figures::{Slices, errors, hysteresis, learning_curve, ranking};
+pub use figures::{Slices, errors, hysteresis, hysteresis_inset, learning_curve, ranking};
 pub use loops::measured_loops;
 pub use marks::Figure;
 pub use solution::solution;
-pub use sweep::sweep;
+pub use sweep::{sweep, sweep_inset};
 
 use crate::error::{Error, Result};
 use cahr_io::atomic::Writer;

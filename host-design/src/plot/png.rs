@@ -1,6 +1,6 @@
 //! Marks as PNG.
 
-use super::marks::{Anchor, BASELINE_DROP, Colour, Figure, Mark, Point, WIDTH};
+use super::marks::{Anchor, BASELINE_DROP, Colour, Figure, Mark, Point};
 use tiny_skia::{Color, FillRule, LineCap, LineJoin, Paint, Path, PathBuilder, Pixmap, Rect, Stroke, Transform};
 use ttf_parser::{Face, OutlineBuilder};
 
@@ -8,7 +8,7 @@ const SCALE: f32 = 2.0;
 
 pub(super) fn encode(figure: &Figure) -> Option<Vec<u8>> {
     let font = Face::parse(dejavu::sans::regular(), 0).ok()?;
-    let mut pixmap = Pixmap::new((WIDTH * SCALE) as u32, (figure.height * SCALE) as u32)?;
+    let mut pixmap = Pixmap::new((figure.width * SCALE) as u32, (figure.height * SCALE) as u32)?;
     pixmap.fill(Color::WHITE);
     for mark in &figure.marks {
         draw(&mut pixmap, &font, mark);

@@ -1,18 +1,18 @@
 //! Marks as SVG.
 
-use super::marks::{Anchor, BASELINE_DROP, Colour, Figure, Frame, Mark, Point, WIDTH};
+use super::marks::{Anchor, BASELINE_DROP, Colour, Figure, Frame, Mark, Point};
 use std::fmt::{self, Display};
 
 pub(super) struct Document<'a>(pub &'a Figure);
 
 impl Display for Document<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let height = self.0.height;
+        let Figure { width, height, .. } = self.0;
         writeln!(
             f,
-            r#"<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{height}" viewBox="0 0 {WIDTH} {height}" font-family="DejaVu Sans, Verdana, sans-serif" stroke-linejoin="round" stroke-linecap="round">"#
+            r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" font-family="DejaVu Sans, Verdana, sans-serif" stroke-linejoin="round" stroke-linecap="round">"#
         )?;
-        writeln!(f, r#"<rect width="{WIDTH}" height="{height}" fill="white"/>"#)?;
+        writeln!(f, r#"<rect width="{width}" height="{height}" fill="white"/>"#)?;
         self.0.marks.iter().try_for_each(|mark| write_mark(f, mark))?;
         writeln!(f, "</svg>")
     }

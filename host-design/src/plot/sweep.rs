@@ -58,6 +58,15 @@ impl<'a> Side<'a> {
 ///
 /// `outcomes` are those of all the sweep's points.
 pub fn sweep(sweep: &Sweep, outcomes: &[Result<Answer>]) -> Result<Figure> {
+    draw(sweep, outcomes, |subtitle| Figure::new(&sweep.title(), subtitle, 540.0))
+}
+
+/// [`sweep`] without a heading, this many pixels wide.
+pub fn sweep_inset(sweep: &Sweep, outcomes: &[Result<Answer>], width: f32) -> Result<Figure> {
+    draw(sweep, outcomes, |_| Figure::untitled(width, 320.0))
+}
+
+fn draw(sweep: &Sweep, outcomes: &[Result<Answer>], start: impl Fn(&str) -> (Figure, Frame)) -> Result<Figure> {
     let sides: Vec<Side> = sweep.varying().map(Side::new).collect();
     let answers = || outcomes.iter().flatten();
     let unit = answers().next().map_or(Unit::WattPerCubicMetre, |answer| answer.loss().0);
@@ -71,7 +80,7 @@ pub fn sweep(sweep: &Sweep, outcomes: &[Result<Answer>]) -> Result<Figure> {
         (answers().any(|answer| answer.prediction.extrapolated), "; palest: extrapolated"),
     ];
     let notes: String = notes.into_iter().filter_map(|(applies, note)| applies.then_some(note)).collect();
-    let (mut figure, frame) = Figure::new(&sweep.title(), &(fixed_inputs(sweep, outcomes) + &notes), 540.0);
+    let (mut figure, frame) = start(&(fixed_inputs(sweep, outcomes) + &notes));
     let beside_key = frame.part([0.0, 0.87], [0.0, 1.0]);
     let answer = |index: usize| outcomes.get(index)?.as_ref().ok();
     match &sides[..] {

@@ -37,7 +37,7 @@ impl Column {
         self.unit.map_or(1.0, |unit| unit.size)
     }
 
-    fn title(&self) -> String {
+    pub(super) fn title(&self) -> String {
         if self.name.is_empty() { (self.index + 1).to_string() } else { self.name.clone() }
     }
 

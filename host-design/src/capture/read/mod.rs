@@ -12,6 +12,7 @@ mod units;
 
 use std::io::{Cursor, Read};
 use std::path::Path;
+use std::sync::Arc;
 
 use cahr_io::table::Table;
 use cahr_io::{Error, Result};
@@ -22,6 +23,15 @@ pub(crate) use units::Quantity;
 
 /// Enough to hold the header of a raw file up to its count of variables.
 const START_BYTES: u64 = 4096;
+
+/// The names of the signals in a file's content, for a user to choose from. Only its start is read.
+pub fn signal_names(path: &Path, content: Arc<[u8]>) -> Result<Vec<String>> {
+    let columns = match spice_raw::recognise(&content[..content.len().min(START_BYTES as usize)]) {
+        Some(encoding) => spice_raw::columns(path, &content[..], encoding)?,
+        None => layout::Layout::find(&Table::from_reader(path, Cursor::new(content))?)?.signals,
+    };
+    Ok(columns.iter().map(columns::Column::title).collect())
+}
 
 /// Reads the wanted signals in one pass, in SI units. The content tells the format.
 ///

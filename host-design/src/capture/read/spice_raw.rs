@@ -30,6 +30,19 @@ pub(super) fn recognise(start: &[u8]) -> Option<Encoding> {
     is_raw.then(|| if start.iter().take(4).any(|&byte| byte == 0) { Encoding::Utf16 } else { Encoding::Bytes })
 }
 
+/// The variables of the file's first transient analysis.
+pub(super) fn columns(path: &Path, reader: impl Read, encoding: Encoding) -> Result<Vec<Column>> {
+    let reader = BufReader::new(reader);
+    let mut file = RawFile { path, reader, encoding, line: 0, bytes: Vec::new(), header_bytes: 0 };
+    while let Some(plot) = file.header()? {
+        if plot.is_transient {
+            return Ok(plot.columns);
+        }
+        file.skip(&plot)?;
+    }
+    Ok(Vec::new())
+}
+
 /// Reads the file's transient analyses, each of which is a run, and passes over any other.
 pub(super) fn read<const N: usize>(
     path: &Path,
