@@ -7,6 +7,7 @@ mod data;
 mod design;
 mod elements;
 mod error;
+mod export;
 mod measure;
 mod model;
 mod pool;
@@ -26,6 +27,7 @@ mod _native {
         data::{Dataset, baselines, evaluate},
         design::{cores, rank, solve_smoothly, sweep},
         elements::elements,
+        export::{c99, fit_steinmetz, spice},
         measure::Campaign,
         model::{Model, materials},
         predict::predict,

@@ -1,6 +1,7 @@
 //! The `cahr` binary, run as users run it.
 
 mod documentation;
+mod export;
 mod many;
 mod measure;
 mod models;

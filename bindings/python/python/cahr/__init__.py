@@ -11,6 +11,7 @@ from . import _native
 from .capture import Capture, read_flux, read_voltage
 from .circuits import Converter, Cooling, Current, CurrentByInductance, Segments
 from .data import Dataset, baselines
+from .exports import SteinmetzFit
 from .loss import MATERIALS, LossModel, cores, rank, sweep
 from .measuring import Measured, measure
 from .results import MeshLoss, Prediction, Ranked, Ranking
@@ -34,6 +35,7 @@ __all__ = [
     "Ranking",
     "Segments",
     "Shape",
+    "SteinmetzFit",
     "baselines",
     "calibrate",
     "cores",

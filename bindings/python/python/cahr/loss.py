@@ -10,6 +10,7 @@ from . import _native
 from ._arrays import FilePath, Floats, floats
 from ._request import Bias, Drive, OutOfRange, Temperature, _request, _solve, _sweep
 from .data import Dataset
+from .exports import Span, SteinmetzFit, _fit
 from .results import MeshLoss, Prediction, Ranked, Ranking, Values, _from_json, _from_table
 from .shapes import _rows
 
@@ -57,6 +58,18 @@ class LossModel:
     def save_onnx(self, path: FilePath) -> None:
         """Writes the model as an ONNX graph."""
         self._model.save_onnx(path)
+
+    def save_c99(self, path: FilePath, symbol: str | None = None) -> None:
+        """Writes the compact model as one C99 header. `symbol` replaces the `cahr_n87` in its names."""
+        _native.c99(self._model, path, symbol)
+
+    def save_spice(self, path: FilePath, symbol: str | None = None) -> None:
+        """Writes the compact model as a subcircuit for ngspice and LTspice. `symbol` names it."""
+        _native.spice(self._model, path, symbol)
+
+    def fit_steinmetz(self, *, frequency: Span = None, peak: Span = None, temperature: Span = None) -> SteinmetzFit:
+        """Fits the Steinmetz equation to sines. Each range is `(low, high)`, one value, or else what was measured."""
+        return _fit(self._model, [frequency, peak, temperature])
 
     @property
     def material(self) -> str:
