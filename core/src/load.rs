@@ -62,7 +62,8 @@ impl Workspace {
             .err()
             .map(|own| noise::threshold_t(if (1..SAMPLES).contains(&own.len()) { own } else { rendered }));
         let summary = match self.summarise(path, closed_form.is_err()) {
-            Err(Error::Flat) => {
+            // A closed form needs no signal.
+            Err(error) if error == Error::Flat || closed_form.is_ok() => {
                 return Ok(Loaded {
                     period: closed_form.unwrap_or(Period::still(start_t)),
                     summary: None,

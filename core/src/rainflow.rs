@@ -62,6 +62,12 @@ impl<const DEPTH: usize> Rainflow<DEPTH> {
 
     /// Closes the minor loops that are still open, and returns the integrals of the main loop.
     pub fn finish(mut self, closed: Closed) -> Stretch {
+        // The waveform ends at its top, so a last fall is rounding. Closing it would join a fall and a rise in one stroke.
+        if self.last >= 2 && self.last.is_multiple_of(2) {
+            let speck = self.strokes[self.last % DEPTH].stretch;
+            self.last -= 1;
+            self.strokes[self.last % DEPTH].stretch.join(&speck);
+        }
         while self.last >= 2 {
             self.close(false, closed);
         }

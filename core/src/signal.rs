@@ -1,6 +1,6 @@
 //! From a waveform to the signal that the network reads: checked, smoothed, scaled to ±1 and summarised.
 
-use crate::error::{Error, Quantity};
+use crate::error::{Error, Quantity, Violation};
 use crate::interval::Interval;
 use crate::lanes::{Block, Kernel, Lanes, expected, unrolled};
 use crate::point::{Path, SAMPLES};
@@ -40,6 +40,9 @@ pub(crate) const DELAY: usize = NETWORK_DELAY + WINDOW_DELAY;
 
 /// How far the middle of the smoothing window lies ahead of its first sample.
 const WINDOW_DELAY: usize = WINDOW.len() - 1;
+
+/// The largest share of the peak that may be taken for noise. Noise of 3 % of the peak takes about 0.1.
+pub const NOISE_LIMIT: f32 = 0.2;
 
 /// A swing below this counts as none.
 pub const LEAST_PEAK_T: f32 = 1e-12;
@@ -124,8 +127,16 @@ impl Kernel for Summarise<'_> {
         smooth(zero, signal, spare, step);
         let (span, _) = span_and_sum(Block([zero; 2]), signal, step);
         let smooth_peak_t = span.width() * 0.5;
-        if peak_t < LEAST_PEAK_T || smooth_peak_t < LEAST_PEAK_T {
+        if peak_t < LEAST_PEAK_T {
             return Err(Error::Flat);
+        } else if smooth_peak_t < LEAST_PEAK_T {
+            // The flux moves, but only at a rate that the window takes out altogether.
+            return Err(Error::Invalid(Violation {
+                quantity: Quantity::Ripple,
+                value: 1.0,
+                min: 0.0,
+                max: NOISE_LIMIT,
+            }));
         }
 
         let (middle, scale) = (span.min + smooth_peak_t, 1.0 / smooth_peak_t);

@@ -43,11 +43,15 @@ const RIPPLE_LIMIT: f32 = 0.2;
 /// Conditions beyond this are thousands of times outside any training data, and could overflow the network.
 const CONDITION_LIMIT: f32 = 1e4;
 
-/// How far a form may lie from a textbook one. Measured rows stay within two thirds of this.
-const TEXTBOOK_TOLERANCE: f32 = 0.075;
+/// How far a form may lie from a textbook one, without noise and with it. Measured rows stay within two thirds of the first.
+const TEXTBOOK_TOLERANCE: [f32; 2] = [0.075, 0.11];
 
-/// The most travel in minor loops. Noise of 1 % of the peak on long pauses stays below it.
-const MINOR_TRAVEL_LIMIT: f32 = 0.08;
+/// The same for the travel in minor loops. Noise of 1 % of the peak on long pauses stays below the second, and does no
+/// harm. Ripple that travels as far can halve the loss.
+const MINOR_TRAVEL_LIMIT: [f32; 2] = [0.015, 0.1];
+
+/// A period counts as noisy once this share of its peak is taken for noise.
+const NOISY: f32 = 0.001;
 
 /// ln ln of the band's factor is linear in one, the bias input, the conditions and their magnitudes.
 type Band = [Number; 2 * CONDITIONS + 2];
@@ -159,7 +163,8 @@ fn distance_to(form: &Form, waveform: &dyn Waveform) -> f32 {
 fn is_textbook(period: &Period, (rise, fall): (f32, f32)) -> bool {
     const SEARCH_STEPS: usize = 12;
     let form = &period.whole.form;
-    let is_near = |square: f32| square < TEXTBOOK_TOLERANCE * TEXTBOOK_TOLERANCE;
+    let allowed = |[clean, noisy]: [f32; 2]| if period.noise.abs() > NOISY { noisy } else { clean };
+    let is_near = |square: f32| square < allowed(TEXTBOOK_TOLERANCE) * allowed(TEXTBOOK_TOLERANCE);
     let to_ramps = |[slow, fast]: [f32; 2], is_flat: bool| {
         let [slow, fast] = [slow, fast].map(|ramp| ramp / (slow + fast).greater(1.0));
         if is_flat {
@@ -185,7 +190,7 @@ fn is_textbook(period: &Period, (rise, fall): (f32, f32)) -> bool {
     };
     let (gentle, steep) = (rise.lesser(fall) * SLOPE_SCALE, rise.greater(fall) * SLOPE_SCALE);
     let (slow, mean_drive) = (0.5 / gentle, (steep - gentle) / (steep + gentle));
-    period.minor_travel < MINOR_TRAVEL_LIMIT
+    period.minor_travel < allowed(MINOR_TRAVEL_LIMIT)
         && (is_near(distance_to(form, &Shape::Sine { peak_t: 1.0 }))
             || search([slow, (slow - mean_drive).greater(0.2 / steep)], false)
             || search([slow, 0.5 / steep], true))

@@ -19,7 +19,7 @@ const MINOR_LOOP_LIMIT: f32 = 0.2;
 
 /// The largest mean of a row's flux, and the most noise on it, as shares of its peak.
 const OFFSET_LIMIT: f32 = cahr_core::compact::OFFSET_SHARES.min;
-const NOISE_LIMIT: f32 = cahr_core::compact::NOISE_LIMIT;
+const NOISE_LIMIT: f32 = cahr_core::signal::NOISE_LIMIT;
 
 /// Rows are checked this many at a time, between which the caller can stop.
 const ROWS_PER_POLL: usize = 2048;

@@ -20,6 +20,7 @@ use crate::period::{Lines, Period};
 use crate::point::{OperatingPoint, Options};
 use crate::prediction::Prediction;
 use crate::range::{ABSOLUTE_ZERO_C, ValidRange};
+use crate::signal::NOISE_LIMIT;
 use crate::waveform::Waveform;
 use score::{Score, ScoreLoop, Scored, Surroundings};
 use site::{ORIGIN, WARMTH_K};
@@ -37,9 +38,6 @@ pub const MINOR_LOOP_WIDTH: f32 = 0.3;
 
 /// Slopes are answered up to those of a symmetric triangle at this many times the highest valid frequency.
 pub const STEEPEST: f32 = 16.0;
-
-/// The largest share of the peak that may be taken for noise. Noise of 3 % of the peak takes about 0.1.
-pub const NOISE_LIMIT: f32 = 0.2;
 
 /// Straight lines past the ends of the tables of permeability and saturation stop at these.
 pub const LEAST: Magnetisation = Magnetisation { permeability: 10.0, saturation_t: 0.01 };

@@ -142,6 +142,11 @@ pub fn count(lines: &[Line], swing: Real) -> (Stretch, Vec<(Stretch, [Real; 2])>
         }
         count.follow((time, change));
     }
+    // The lines end at their top, so a last fall is rounding.
+    if count.open.len() > 2 && count.direction() < 0.0 {
+        let (_, speck) = count.open.remove(count.open.len() - 1);
+        count.add_to_last(speck);
+    }
     while count.open.len() > 2 {
         let (_, rest) = count.close();
         count.add_to_last(rest);
