@@ -3,6 +3,8 @@
 // `formulas/` is compiled once in each precision.
 #![allow(clippy::duplicate_mod)]
 
+pub mod converters;
+pub mod estimate;
 pub mod exact;
 pub mod generate;
 pub mod reference;

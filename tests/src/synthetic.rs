@@ -1,7 +1,7 @@
 //! Seeded inputs. They use only arithmetic that is the same on every machine.
 
 use cahr_core::range::Interval;
-use cahr_core::{Info, OperatingPoint, Path, SAMPLES, Shape, Waveform, Workspace, waveform};
+use cahr_core::{Info, OperatingPoint, Origin, Path, SAMPLES, Shape, Waveform, Workspace, waveform};
 use fastrand::Rng;
 
 /// A number from `low` to `high`.
@@ -48,10 +48,12 @@ pub fn in_measured_range<W: Waveform>(
         (draw(rng, peak_t), point)
     });
     let valid = draws.find(|(waveform, point)| {
-        workspace.load(waveform, Path::Fast).is_ok_and(|summary| {
-            range.sharpness.contains(summary.sharpness)
-                && range.slew_t_per_s.contains(summary.slew_t_per_s(point.frequency_hz))
-        })
+        // A datasheet has sines alone.
+        info.origin == Origin::Datasheet
+            || workspace.load(waveform, Path::Fast).is_ok_and(|summary| {
+                range.sharpness.contains(summary.sharpness)
+                    && range.slew_t_per_s.contains(summary.slew_t_per_s(point.frequency_hz))
+            })
     });
     valid.expect("the measured range is not empty")
 }

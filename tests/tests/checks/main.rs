@@ -1,9 +1,11 @@
 //! `cahr-core` against its references, its vectors, its file format and the physics.
 
-//mod format;
+mod format;
 mod parity;
-//mod physics;
-//mod refusals;
+mod physics;
+mod range;
+mod refusals;
+mod shapes;
 mod vectors;
 mod version_1;
 
@@ -22,6 +24,35 @@ const fn anywhere(path: Path) -> Options {
 
 fn built_in() -> Vec<Owned> {
     materials::ALL.iter().map(|material| material.load().unwrap().into_storage()).collect()
+}
+
+fn material(name: &str) -> Owned {
+    materials::find(name).unwrap().load().unwrap().into_storage()
+}
+
+/// The value below which a `share` of the values lie.
+fn quantile(values: &mut [f32], share: f32) -> f32 {
+    assert!(values.iter().all(|value| value.is_finite()));
+    values.sort_by(f32::total_cmp);
+    values[((values.len() - 1) as f32 * share).round() as usize]
+}
+
+/// The largest change in ln `loss` over a ten-thousandth of the way from zero to one, if it is above `limit`. Halving
+/// finds it among the largest steps.
+fn largest_jump(limit: f32, loss: impl Fn(f32) -> Option<f32>) -> Option<f32> {
+    let ln_loss = |share: f32| Some((share, loss(share)?.ln()));
+    let gap = |[from, to]: [(f32, f32); 2]| (to.1 - from.1).abs();
+    let grid: Vec<_> = (0..=40).map(|step| ln_loss(step as f32 / 40.0)).collect::<Option<_>>()?;
+    let mut largest = 0.0;
+    for mut ends in grid.array_windows().copied() {
+        while gap(ends) > limit && ends[1].0 - ends[0].0 > 1e-4 {
+            let middle = ln_loss((ends[0].0 + ends[1].0) / 2.0)?;
+            let [first, second] = [[ends[0], middle], [middle, ends[1]]];
+            ends = if gap(first) > gap(second) { first } else { second };
+        }
+        largest = gap(ends).max(largest);
+    }
+    Some(largest)
 }
 
 /// The same model, saved at `precision` and loaded again.

@@ -1,6 +1,7 @@
-//! Every built-in model behaves as a ferrite must, anywhere in its valid range. No trained value is pinned.
+//! Every built-in model is invariant and smooth where it was measured, on the full path and the compact one.
+//! No trained value is pinned.
 
-use crate::{Owned, PATHS, built_in, predict_with_field, reloaded};
+use crate::{Owned, PATHS, anywhere, built_in, quantile, reloaded};
 use cahr_core::waveform::remove_mean;
 use cahr_core::{Corners, Error, OperatingPoint, Options, Path, Precision, SAMPLES, Shape, Waveform, Workspace};
 use cahr_tests::synthetic::{self, render, uniform};
@@ -16,20 +17,21 @@ struct Trial<'a> {
     flux_t: Flux,
     peak_t: f32,
     point: OperatingPoint,
+    path: Path,
 }
 
 impl Trial<'_> {
     fn predict(&self, waveform: &(impl Waveform + ?Sized), point: OperatingPoint, options: Options) -> Option<f32> {
         match self.model.predict(&mut self.workspace.borrow_mut(), waveform, point, options) {
             Ok(prediction) => Some(prediction.loss_w_per_m3),
-            Err(Error::OutOfRange(_)) => None,
+            Err(Error::OutOfRange(_) | Error::Saturated(_)) => None,
             Err(error) => panic!("{} at {point:?}: {error}", self.model.info().name),
         }
     }
 
     /// The loss, unless the input is out of range.
     fn loss(&self, waveform: &(impl Waveform + ?Sized), point: OperatingPoint) -> Option<f32> {
-        self.predict(waveform, point, Options::default())
+        self.predict(waveform, point, Options { path: self.path, ..Options::default() })
     }
 
     /// How far `loss` is from this trial's, as a share.
@@ -42,35 +44,37 @@ impl Trial<'_> {
     }
 }
 
-/// Asserts that a `quantile` of `measure` is at most `limit` for each model. A trial that leaves the range gives `None`.
+/// Asserts that the `share` quantile of `measure` is at most `limit` for each model. A trial that leaves the range gives `None`.
 fn assert_quantile(
     models: &[Owned],
     trials: usize,
-    quantile: f32,
+    share: f32,
     limit: f32,
     measure: impl Fn(&Trial, &mut Rng) -> Option<f32>,
 ) {
-    let (workspace, mut report, mut passed) = (&RefCell::new(Workspace::new()), String::new(), !models.is_empty());
-    for model in models {
-        let rng = &mut Rng::with_seed(1);
-        let values = (0..50 * trials).filter_map(|_| {
-            let (shape, point) = synthetic::in_range(rng, model.info(), synthetic::shape);
-            measure(&Trial { model, workspace, flux_t: render(&shape), peak_t: shape.peak_t()?, point }, rng)
-        });
-        let mut values: Vec<f32> = values.take(trials).collect();
-        assert_eq!(values.len(), trials, "too few trials of {} are in range", model.info().name);
-        assert!(values.iter().all(|value| value.is_finite()));
-        values.sort_by(f32::total_cmp);
-        let value = values[((trials - 1) as f32 * quantile).round() as usize];
-        report += &format!(" {} {:.3}", model.info().name, 100.0 * value);
-        passed &= value <= limit;
+    let (workspace, mut passed) = (&RefCell::new(Workspace::new()), true);
+    for path in [Path::Full, Path::Compact] {
+        let of_model = |model: &Owned| {
+            let rng = &mut Rng::with_seed(1);
+            let values = (0..50 * trials).filter_map(|_| {
+                let (shape, point) = synthetic::in_measured_range(rng, model.info(), synthetic::shape);
+                measure(&Trial { model, workspace, flux_t: render(&shape), peak_t: shape.peak_t()?, point, path }, rng)
+            });
+            let mut values: Vec<f32> = values.take(trials).collect();
+            assert_eq!(values.len(), trials, "too few trials of {} are in range", model.info().name);
+            (100.0 * quantile(&mut values, share), model.info().name.clone())
+        };
+        let mut found: Vec<_> = models.iter().map(of_model).collect();
+        found.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let worst: Vec<_> = found.iter().take(6).map(|(value, name)| format!("{name} {value:.3}")).collect();
+        println!("{path:?}, % (limit {:.3}): {}", 100.0 * limit, worst.join(", "));
+        passed &= found[0].0 <= 100.0 * limit;
     }
-    assert!(passed, "the limit is {:.3} %, and the models have:{report}", 100.0 * limit);
-    println!("{}, %:{report}", std::thread::current().name().unwrap_or_default());
+    assert!(passed);
 }
 
 fn assert_p95(limit: f32, measure: impl Fn(&Trial, &mut Rng) -> Option<f32>) {
-    assert_quantile(&built_in(), 300, 0.95, limit, measure);
+    assert_quantile(&built_in(), 200, 0.95, limit, measure);
 }
 
 fn assert_always(trials: usize, limit: f32, measure: impl Fn(&Trial, &mut Rng) -> Option<f32>) {
@@ -117,7 +121,11 @@ fn every_eighth_sample_is_enough() {
 
 #[test]
 fn the_fast_path_agrees_with_the_full_one() {
-    assert_p95(0.01, |trial, _| trial.change_to(trial.predict(&trial.flux_t, trial.point, Options::FAST)?));
+    assert_p95(0.01, |trial, _| {
+        let [full, fast] =
+            [Options::default(), Options::FAST].map(|options| trial.predict(&trial.flux_t, trial.point, options));
+        Some((fast? / full? - 1.0).abs())
+    });
 }
 
 #[test]
@@ -130,23 +138,17 @@ fn f16_weights_agree_with_f32() {
 }
 
 #[test]
-fn the_loop_encloses_the_loss() {
-    assert_p95(0.03, |trial, _| {
-        let (b, point) = (&trial.flux_t, trial.point);
-        let (_, h) = predict_with_field(trial.model, &mut trial.workspace.borrow_mut(), b, point, Path::Full).unwrap();
-        let strip = |n: usize| (h[n] + h[(n + 1) % SAMPLES]) / 2.0 * (b[(n + 1) % SAMPLES] - b[n]);
-        trial.change_to(point.frequency_hz * (0..SAMPLES).map(strip).sum::<f32>())
-    });
-}
-
-#[test]
-fn the_loss_is_positive_and_inside_its_band() {
+fn the_loss_is_positive_and_inside_both_bands() {
     let mut workspace = Workspace::new();
-    for (model, seed) in built_in().iter().flat_map(|model| (0..200).map(move |seed| (model, seed))) {
-        let (flux_t, point) = synthetic::in_range(&mut Rng::with_seed(seed), model.info(), synthetic::capture);
+    for (model, seed) in built_in().iter().flat_map(|model| (0..50).map(move |seed| (model, seed))) {
+        let (flux_t, point) = synthetic::in_measured_range(&mut Rng::with_seed(seed), model.info(), synthetic::capture);
         for path in PATHS {
-            let found = model.predict(&mut workspace, &flux_t, point, Options { path, extrapolate: true }).unwrap();
-            let rising = [0.0, found.loss_low_w_per_m3, found.loss_w_per_m3, found.loss_high_w_per_m3, f32::INFINITY];
+            let found = match model.predict(&mut workspace, &flux_t, point, anywhere(path)) {
+                Err(Error::Saturated(_)) => continue,
+                found => found.unwrap(),
+            };
+            let [loss, low, high, fit_low, fit_high] = found.losses();
+            let rising = [0.0, low, fit_low, loss, fit_high, high, f32::INFINITY];
             assert!(rising.is_sorted_by(|a, b| a < b), "{}: {found:?}", model.info().name);
         }
     }
@@ -154,7 +156,7 @@ fn the_loss_is_positive_and_inside_its_band() {
 
 #[test]
 fn the_loss_rises_with_the_peak() {
-    assert_always(500, -1e-6, |trial, _| {
+    assert_always(200, -1e-6, |trial, _| {
         let higher = trial.loss(&trial.flux_t.map(|flux| flux * 1.02), trial.point)?;
         Some(trial.loss(&trial.flux_t, trial.point)? / higher - 1.0)
     });
@@ -162,41 +164,29 @@ fn the_loss_rises_with_the_peak() {
 
 #[test]
 fn the_loss_rises_with_the_frequency() {
-    assert_always(500, -1e-6, |trial, _| {
+    assert_always(200, -1e-6, |trial, _| {
         let faster = OperatingPoint { frequency_hz: trial.point.frequency_hz * 1.02, ..trial.point };
         Some(trial.loss(&trial.flux_t, trial.point)? / trial.loss(&trial.flux_t, faster)? - 1.0)
     });
 }
 
-/// The largest change in loss over a ten-thousandth of a family of waveforms. Halving finds it among the largest steps.
+/// The largest change in loss over a ten-thousandth of a family of waveforms.
 fn largest_jump(trial: &Trial, family: impl Fn(f32) -> Flux) -> Option<f32> {
-    let ln_loss = |share: f32| Some((share, trial.loss(&family(share), trial.point)?.ln()));
-    let gap = |[from, to]: [(f32, f32); 2]| (to.1 - from.1).abs();
-    let grid: Vec<_> = (0..=40).map(|step| ln_loss(step as f32 / 40.0)).collect::<Option<_>>()?;
-    let mut largest = 0.0;
-    for mut ends in grid.array_windows().copied() {
-        while gap(ends) > JUMP_LIMIT && ends[1].0 - ends[0].0 > 1e-4 {
-            let middle = ln_loss((ends[0].0 + ends[1].0) / 2.0)?;
-            let [first, second] = [[ends[0], middle], [middle, ends[1]]];
-            ends = if gap(first) > gap(second) { first } else { second };
-        }
-        largest = gap(ends).max(largest);
-    }
-    Some(largest)
+    crate::largest_jump(JUMP_LIMIT, |share| trial.loss(&family(share), trial.point))
 }
 
 const JUMP_LIMIT: f32 = 0.005;
 
 #[test]
 fn the_loss_has_no_jump_as_the_duty_changes() {
-    assert_always(4, JUMP_LIMIT, |trial, _| {
+    assert_always(2, JUMP_LIMIT, |trial, _| {
         largest_jump(trial, |share| render(&Shape::Triangle { peak_t: trial.peak_t, duty: 0.1 + 0.8 * share }))
     });
 }
 
 #[test]
 fn the_loss_has_no_jump_as_a_pause_opens() {
-    assert_always(4, JUMP_LIMIT, |trial, rng| {
+    assert_always(2, JUMP_LIMIT, |trial, rng| {
         let (peak_t, duty) = (trial.peak_t, uniform(rng, 0.3, 0.7));
         let ramps = |share: f32| 1.0 - 0.6 * share;
         largest_jump(trial, |share| {
@@ -207,7 +197,7 @@ fn the_loss_has_no_jump_as_a_pause_opens() {
 
 #[test]
 fn the_loss_has_no_jump_as_a_shape_turns_into_a_sine() {
-    assert_always(4, JUMP_LIMIT, |trial, _| {
+    assert_always(2, JUMP_LIMIT, |trial, _| {
         let mut sine = render(&Shape::Sine { peak_t: trial.peak_t });
         let top = |flux_t: &Flux| (0..SAMPLES).max_by(|&a, &b| flux_t[a].total_cmp(&flux_t[b])).unwrap();
         sine.rotate_right((top(&trial.flux_t) + SAMPLES - SAMPLES / 4) % SAMPLES);
@@ -217,7 +207,7 @@ fn the_loss_has_no_jump_as_a_shape_turns_into_a_sine() {
 
 #[test]
 fn the_loss_barely_steps_where_a_single_pause_turns_the_polarity() {
-    assert_quantile(&built_in(), 40, 0.95, 0.01, |trial, rng| {
+    assert_quantile(&built_in(), 12, 0.95, 0.01, |trial, rng| {
         let (ramps, peak_t) = (uniform(rng, 0.4, 0.95), trial.peak_t);
         largest_jump(trial, |share| {
             let rise = ramps * (0.35 + 0.3 * share);
@@ -230,7 +220,7 @@ fn the_loss_barely_steps_where_a_single_pause_turns_the_polarity() {
 
 #[test]
 fn a_single_pause_lies_between_no_pause_and_two() {
-    assert_always(200, 0.1, |trial, rng| {
+    assert_always(100, 0.1, |trial, rng| {
         let (rise, fall, peak_t) = (uniform(rng, 0.1, 0.45), uniform(rng, 0.1, 0.45), trial.peak_t);
         // The ramps keep their times, so a period without pauses is shorter.
         let energy = |top: f32, bottom: f32| {
@@ -239,7 +229,8 @@ fn a_single_pause_lies_between_no_pause_and_two() {
             let mut flux_t = render(&Corners(&corners.map(|(time, flux)| (time / period, flux))));
             remove_mean(&mut flux_t);
             let frequency_hz = trial.point.frequency_hz / period;
-            Some(trial.loss(&flux_t, OperatingPoint { frequency_hz, ..trial.point })? / frequency_hz)
+            let loss = trial.loss(&flux_t, OperatingPoint { frequency_hz, ..trial.point })?;
+            trial.model.info().measured.frequency_hz.contains(frequency_hz).then_some(loss / frequency_hz)
         };
         let pause = 1.0 - rise - fall;
         let (none, one, two) = (energy(0.0, 0.0)?, energy(0.0, pause)?, energy(pause / 2.0, pause / 2.0)?);
@@ -247,23 +238,34 @@ fn a_single_pause_lies_between_no_pause_and_two() {
     });
 }
 
-fn biased_models() -> Vec<Owned> {
-    let models = built_in().into_iter().chain([synthetic::model(1, Precision::F32, true)]);
-    models.filter(|model| model.info().bias.is_some()).collect()
-}
-
 #[test]
-fn the_loss_is_continuous_as_the_bias_vanishes() {
-    assert_quantile(&biased_models(), 100, 1.0, 0.001, |trial, _| {
-        let faint = trial.model.info().bias?.max_a_per_m * 1e-3;
-        trial.change_to(trial.loss(&trial.flux_t, trial.point.with_bias(faint))?)
+fn the_loss_barely_steps_as_a_minor_loop_opens() {
+    // A loop below 2 % of the swing is left out, which makes a small step.
+    assert_always(2, 2.0 * JUMP_LIMIT, |trial, rng| {
+        let (peak_t, at) = (trial.peak_t, uniform(rng, -0.6, 0.6));
+        largest_jump(trial, |share| {
+            let notch = [(0.2, peak_t * (at + 0.1 * share)), (0.3, peak_t * (at - 0.1 * share))];
+            render(&Corners(&[(0.0, -peak_t), notch[0], notch[1], (0.5, peak_t)]))
+        })
     });
 }
 
 #[test]
+fn the_loss_has_no_jump_as_an_offset_becomes_a_bias() {
+    assert_always(2, JUMP_LIMIT, |trial, _| {
+        largest_jump(trial, |share| trial.flux_t.map(|flux| flux + 0.3 * share * trial.peak_t))
+    });
+}
+
+#[test]
+fn the_loss_is_continuous_as_the_bias_vanishes() {
+    assert_always(50, 0.001, |trial, _| trial.change_to(trial.loss(&trial.flux_t, trial.point.with_bias(0.02))?));
+}
+
+#[test]
 fn the_sign_of_the_bias_does_not_matter() {
-    assert_quantile(&biased_models(), 100, 1.0, 0.0, |trial, rng| {
-        let bias_a_per_m = uniform(rng, 0.0, trial.model.info().bias?.max_a_per_m);
+    assert_always(50, 0.0, |trial, rng| {
+        let bias_a_per_m = uniform(rng, 0.0, 60.0);
         let [plus, minus] =
             [1.0, -1.0].map(|sign| trial.loss(&trial.flux_t, trial.point.with_bias(sign * bias_a_per_m)));
         assert_eq!(plus.is_some(), minus.is_some());

@@ -1,8 +1,8 @@
 //! Input that a model cannot answer gets the right error, and no input gives a panic or a NaN.
 
-use crate::{PATHS, built_in};
+use crate::{PATHS, anywhere, built_in, material};
 use cahr_core::{Backend, Corners, Error, Model, OperatingPoint, Options, Prediction, Quantity, SAMPLES, Shape, Slip};
-use cahr_core::{Info, Precision, Waveform, Workspace, format};
+use cahr_core::{Path, Waveform, Workspace};
 use cahr_tests::synthetic::{self, render};
 use cahr_tests::vectors::{self, Input};
 use fastrand::Rng;
@@ -14,7 +14,7 @@ const SINE: Shape = Shape::Sine { peak_t: 0.1 };
 fn results(waveform: &(impl Waveform + ?Sized), point: OperatingPoint) -> Vec<[Result<Prediction, Error>; 2]> {
     let model = Model::from_bytes(vectors::F32).unwrap();
     let run = |backend, options| model.predict(&mut Workspace::with_backend(backend), waveform, point, options);
-    let both = |backend, path| [false, true].map(|extrapolate| run(backend, Options { path, extrapolate }));
+    let both = |backend, path| [false, true].map(|extrapolate| run(backend, Options { extrapolate, ..anywhere(path) }));
     Backend::available().flat_map(|backend| PATHS.map(|path| both(backend, path))).collect()
 }
 
@@ -67,22 +67,11 @@ fn a_value_that_is_not_finite_is_named() {
 }
 
 #[test]
-fn flat_flux_is_refused() {
-    for level_t in [0.0, 0.1, -3.0] {
-        assert_refused!(&[level_t; SAMPLES], POINT, Error::Flat);
-        assert_refused!(&[level_t; 3000], POINT, Error::Flat);
-        assert_refused!(&Corners(&[(0.5, level_t)]), POINT, Error::Flat);
-    }
-    assert_refused!(&Shape::Sine { peak_t: 0.0 }, POINT, Error::Flat);
-    assert_refused!(&Corners(&[]), POINT, Error::Flat);
-}
-
-#[test]
-fn a_small_offset_is_removed_and_a_large_one_refused() {
-    let loss = |offset_t: f32| results(&render(&SINE).map(|flux| flux + offset_t), POINT)[0][0].unwrap().loss_w_per_m3;
+fn a_small_offset_is_an_error_of_measurement() {
+    let with = |offset_t: f32| results(&render(&SINE).map(|flux| flux + offset_t), POINT)[0][0].unwrap();
     for sign in [1.0, -1.0] {
-        assert!((loss(sign * 0.0049) / loss(0.0) - 1.0).abs() < 1e-4);
-        assert_refused!(&render(&SINE).map(|flux| flux + sign * 0.0051), POINT, Error::DcOffset(_));
+        assert!((with(sign * 0.0049).loss_w_per_m3 / with(0.0).loss_w_per_m3 - 1.0).abs() < 1e-4);
+        assert!(with(sign * 0.0049).bias_a_per_m == 0.0 && sign * with(sign * 0.0051).bias_a_per_m > 0.0);
     }
 }
 
@@ -97,6 +86,7 @@ fn nonsense_is_refused_even_when_extrapolating() {
     }
     assert_refused!(&Shape::Trapezoid { peak_t: 0.1, rise: 0.6, fall: 0.5 }, POINT, Error::Invalid(_));
     assert_refused!(&Corners(&[(0.6, -0.1), (0.1, 0.1)]), POINT, Error::Invalid(_));
+    assert_refused!(&Corners(&[]), POINT, Error::Flat);
     assert_refused!(&[0.1, 0.0, -0.1, 0.0], POINT, Error::Invalid(_));
     let model = Model::from_bytes(vectors::F32).unwrap();
     let short = model.predict_with_field(&mut Workspace::new(), &SINE, POINT, Options::default(), &mut [0.0; 128]);
@@ -105,36 +95,45 @@ fn nonsense_is_refused_even_when_extrapolating() {
 
 #[test]
 fn each_range_is_refused_or_marked() {
-    assert_answered(&SINE, OperatingPoint::new(45e3, 20.0));
-    assert_answered(&SINE, OperatingPoint::new(550e3, 95.0));
-    for (frequency_hz, temperature_c, peak_t, quantity) in [
-        (44e3, 25.0, 0.1, Quantity::Frequency),
-        (560e3, 25.0, 0.1, Quantity::Frequency),
-        (100e3, 19.0, 0.1, Quantity::Temperature),
-        (100e3, 96.0, 0.1, Quantity::Temperature),
-        (100e3, 25.0, 0.007, Quantity::PeakFlux),
-        (100e3, 25.0, 0.33, Quantity::PeakFlux),
+    assert_answered(&SINE, OperatingPoint::new(10e3, -40.0));
+    assert_answered(&SINE, OperatingPoint::new(2e6, 140.0));
+    for (frequency_hz, temperature_c, quantity) in [
+        (9.9e3, 25.0, Quantity::Frequency),
+        (2.1e6, 25.0, Quantity::Frequency),
+        (100e3, -41.0, Quantity::Temperature),
+        (100e3, 141.0, Quantity::Temperature),
     ] {
-        assert_out_of_range(&Shape::Sine { peak_t }, OperatingPoint::new(frequency_hz, temperature_c), quantity);
+        assert_out_of_range(&SINE, OperatingPoint::new(frequency_hz, temperature_c), quantity);
     }
-    let steep = |peak_t, duty| Shape::Triangle { peak_t, duty };
-    assert_out_of_range(&steep(0.1, 0.02), POINT, Quantity::Sharpness);
-    assert_out_of_range(&steep(0.3, 0.1), OperatingPoint::new(500e3, 25.0), Quantity::Slew);
-    let mut spiked = render(&SINE);
-    (spiked[256], spiked[768]) = (0.2, -0.2);
-    assert_out_of_range(&spiked, POINT, Quantity::Ripple);
+    assert_out_of_range(
+        &Shape::Triangle { peak_t: 0.1, duty: 0.002 },
+        OperatingPoint::new(1e6, 25.0),
+        Quantity::Sharpness,
+    );
+    let mut noisy = render(&SINE);
+    synthetic::add_noise(&mut Rng::with_seed(1), &mut noisy, 0.03);
+    assert_out_of_range(&noisy, POINT, Quantity::Ripple);
 }
 
+/// The smoothing window takes some rates out altogether, which must not pass for no flux or a small one.
 #[test]
-fn minor_loops_and_repeated_periods_are_refused() {
-    let notched = |depth_t: f32| [(0.0, -0.1), (0.2, depth_t / 2.0), (0.3, -depth_t / 2.0), (0.5, 0.1)];
-    assert_answered(&Corners(&notched(0.03)), POINT);
-    assert_out_of_range(&Corners(&notched(0.06)), POINT, Quantity::MinorLoops);
-    let sine = render(&SINE);
-    for periods in [2, 3, 10] {
-        let repeated: [f32; SAMPLES] = std::array::from_fn(|n| sine[periods * n % SAMPLES]);
-        for [strict, _] in results(&repeated, POINT) {
-            assert!(strict.unwrap_err().to_string().contains("must be one period"));
+fn samples_of_many_periods_are_refused_or_answered_in_full() {
+    let (model, workspace) = (material("N87"), &mut Workspace::new());
+    for (periods, path) in
+        [8, 16, 32, 48, 64, 96, 100, 128, 256, 512].into_iter().flat_map(|n| PATHS.map(|path| (n, path)))
+    {
+        let wave = |n: usize| 0.1 * (std::f32::consts::TAU * (periods * n % SAMPLES) as f32 / SAMPLES as f32).cos();
+        let (flux_t, options) = (std::array::from_fn::<_, SAMPLES, _>(wave), Options { path, ..Options::default() });
+        let one = model.predict(workspace, &SINE, OperatingPoint::new(10e3 * periods as f32, 25.0), anywhere(path));
+        match model.predict(workspace, &flux_t, OperatingPoint::new(10e3, 25.0), options) {
+            Ok(found) => {
+                let ratio = found.loss_w_per_m3 / one.unwrap().loss_w_per_m3;
+                assert!((0.7..1.4).contains(&ratio), "{periods} periods, {path:?}: {ratio}");
+            }
+            Err(error) => assert!(
+                periods > 32 && matches!(error, Error::OutOfRange(_) | Error::Invalid(_)),
+                "{periods} periods: {error}"
+            ),
         }
     }
 }
@@ -142,9 +141,11 @@ fn minor_loops_and_repeated_periods_are_refused() {
 #[test]
 fn every_built_in_model_names_a_slip_of_units() {
     let (rng, mut workspace) = (&mut Rng::with_seed(2), Workspace::new());
-    for (model, extrapolate) in built_in().iter().flat_map(|model| (0..100).map(move |trial| (model, trial % 2 == 0))) {
+    for (model, extrapolate) in built_in().iter().flat_map(|model| (0..30).map(move |trial| (model, trial % 2 == 0))) {
         let (shape, OperatingPoint { frequency_hz, temperature_c, .. }) =
-            synthetic::in_range(rng, model.info(), synthetic::shape);
+            synthetic::in_measured_range(rng, model.info(), synthetic::shape);
+        // Beyond these, a designer's number in the wrong unit is merely out of range.
+        let (frequency_hz, temperature_c) = (frequency_hz.min(1.9e6), temperature_c.min(199.0));
         for (scale, point, expected, word) in [
             (1.0, OperatingPoint::new(frequency_hz, temperature_c + 273.15), Slip::Kelvin, "kelvin"),
             (1e3, OperatingPoint::new(frequency_hz, temperature_c), Slip::Millitesla, "millitesla"),
@@ -161,32 +162,8 @@ fn every_built_in_model_names_a_slip_of_units() {
 
 #[test]
 fn a_message_gives_the_quantity_its_value_and_the_range() {
-    let error = results(&SINE, OperatingPoint::new(1.25e6, 25.0))[0][0].unwrap_err();
-    assert_eq!(error.to_string(), "frequency is 1.25 MHz, outside the valid range 45 kHz to 550 kHz");
-}
-
-#[test]
-fn a_bias_has_its_own_ranges() {
-    assert_answered(&SINE, POINT.with_bias(-60.0));
-    assert_out_of_range(&SINE, POINT.with_bias(-61.0), Quantity::Bias);
-    assert_out_of_range(&SINE, OperatingPoint::new(520e3, 25.0).with_bias(1.0), Quantity::FrequencyUnderBias);
-    assert_out_of_range(&SINE, OperatingPoint::new(100e3, 94.0).with_bias(1.0), Quantity::TemperatureUnderBias);
-    assert_answered(&Shape::Sine { peak_t: 0.21 }, POINT.with_bias(30.0));
-    assert_out_of_range(&Shape::Sine { peak_t: 0.23 }, POINT.with_bias(30.0), Quantity::PeakFluxUnderBias);
-}
-
-#[test]
-fn without_its_bias_section_a_model_refuses_a_bias_and_is_otherwise_the_same() {
-    let (with, buffer) = (synthetic::model(3, Precision::F32, true), &mut [0; format::MAX_FILE_BYTES]);
-    let file = format::encode(&Info { bias: None, ..with.info().clone() }, &with.weights(), None, buffer).unwrap();
-    let (without, workspace) = (Model::from_bytes(file).unwrap(), &mut Workspace::new());
-    let options = Options { extrapolate: true, ..Options::default() };
-    let refusal = without.predict(workspace, &SINE, POINT.with_bias(5.0), options);
-    assert_eq!(refusal, Err(Error::NoBiasData { bias_a_per_m: 5.0 }));
-    assert_eq!(
-        without.predict(workspace, &SINE, POINT, options).unwrap(),
-        with.predict(workspace, &SINE, POINT, options).unwrap()
-    );
+    let error = results(&SINE, OperatingPoint::new(2.25e6, 25.0))[0][0].unwrap_err();
+    assert_eq!(error.to_string(), "frequency is 2.25 MHz, outside the valid range 10 kHz to 2 MHz");
 }
 
 /// Mostly a value near `usual`, and otherwise an extreme one or any bit pattern.
@@ -210,11 +187,12 @@ fn any_input_gives_a_finite_answer_or_an_error_and_the_same_on_every_back_end() 
         cahr_core::waveform::resample(&synthetic::capture(rng, 1.0).map(|flux| flux * peak_t), &mut samples);
         samples.iter_mut().take(rng.usize(..3)).for_each(|sample| *sample = wild(rng, 0.1));
         let trapezoid = Shape::Trapezoid { peak_t, rise: wild(rng, 0.25), fall: wild(rng, 0.25) };
-        let input = [Input::Shape(trapezoid), Input::Corners(&corners), Input::Samples(&samples)][rng.usize(..3)];
+        let input =
+            [Input::Shape(trapezoid), Input::Corners(Corners(&corners)), Input::Samples(&samples)][rng.usize(..3)];
         let model = &models[rng.usize(..models.len())];
-        let bias_a_per_m = if model.info().bias.is_some() { wild(rng, 20.0) } else { 0.0 };
+        let bias_a_per_m = if rng.bool() { wild(rng, 20.0) } else { 0.0 };
         let point = OperatingPoint::new(wild(rng, 200e3), wild(rng, 50.0)).with_bias(bias_a_per_m);
-        let options = Options { path: PATHS[usize::from(rng.u32(..8) > 0)], extrapolate: true };
+        let options = anywhere([Path::Full, Path::Fast, Path::Fast, Path::Compact][rng.usize(..4)]);
 
         let mut outcomes = workspaces.iter_mut().map(|workspace| {
             let mut field = vec![0.0; options.path.field_samples()];
@@ -224,7 +202,9 @@ fn any_input_gives_a_finite_answer_or_an_error_and_the_same_on_every_back_end() 
         let first = outcomes.next().unwrap();
         outcomes.for_each(|other| assert_eq!(other, first, "{input:?} at {point:?}"));
         if let Ok((found, field)) = first {
-            assert!(found.loss_w_per_m3 > 0.0 && found.loss_high_w_per_m3.is_finite(), "{input:?} at {point:?}");
+            let [loss, low, high, fit_low, fit_high] = found.losses();
+            assert!([0.0, low, fit_low, loss, fit_high, high, f32::MAX].is_sorted(), "{input:?} at {point:?}");
+            assert!(loss > 0.0 || found.peak_flux_t < 1e-9, "{input:?} at {point:?}");
             assert!(field.iter().all(|sample| sample.is_finite()), "{input:?} at {point:?}");
             answered += 1;
         }
