@@ -26,6 +26,8 @@ pub(super) struct Scored<'g> {
     pub ln_additions: Value<'g>,
     pub to_fitted: Site<'g>,
     pub distance: Value<'g>,
+    /// DC and AC together, as a share of saturation.
+    pub reach: Value<'g>,
 }
 
 fn within<'g>(site: Site<'g>, spans: &[Span; 3]) -> Site<'g> {
@@ -162,6 +164,7 @@ pub(super) fn score<'g>(
         share.with("Min", bias::LARGEST_FITTED_SHARE) * 6.0 - 2.0,
     ];
     let ln_bias = strength * perceptron(&table.bias.factor, &inputs);
+    let biased_reach = share + whole.peak_t * (whole.offset + 1.0) / saturation_t;
     Scored {
         ln_fitted: ln_fitted(law, fitted, whole) + whole.time.map("Log"),
         ln_additions: (ln_trend(law, site, whole) - ln_trend(law, fitted, whole))
@@ -169,5 +172,10 @@ pub(super) fn score<'g>(
             + ln_calibration(table, site, whole, strength),
         to_fitted: std::array::from_fn(|axis| fitted[axis] - site[axis]),
         distance: distance(&table.doubt, site, whole),
+        reach: graph.apply(
+            "Max",
+            &[whole.reach_t / saturation_t, if_above(bias_a_per_m.map("Abs"), 0.0, biased_reach, share)],
+            &[],
+        ),
     }
 }

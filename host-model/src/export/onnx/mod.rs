@@ -9,23 +9,25 @@ mod period;
 mod wire;
 
 use crate::store::OwnedModel;
+use cahr_core::SAMPLES;
 use cahr_core::compact::SPLIT_TRAVEL;
 use cahr_core::compact::site::WARMTH_K;
 use cahr_core::compact::table::Table;
 use cahr_core::model::{DISTANT_LEEWAY, HALF_LEEWAY_DISTANCE};
 use cahr_core::range::Interval;
+use cahr_core::signal::LEAST_PEAK_T;
 use cahr_core::version_1::BIAS_LAYERS;
-use cahr_core::{Info, SAMPLES};
 use graph::{Axis, Graph, Value};
 use network::Signal;
-use operators::{as_channel, if_above, tanh};
+use operators::{as_channel, if_above, over_time, tanh};
 
 /// What the graph does and does not do. It is stored in the file too.
 pub const DESCRIPTION: &str = "Ferrite core loss in W/m3 and H in A/m, from one period of B in T (1024 even samples), \
     the frequency in Hz, the temperature in degrees Celsius and, if the graph has that optional input, the DC bias in \
     A/m. The graph cannot split minor loops: where they add more than 1 % to the flux travelled, the results are NaN, \
-    as they are for flat flux. It checks nothing else: not the valid range in its metadata, units or saturation. It \
-    has no bands.";
+    as they are for saturation and for input that is not finite. It checks nothing else: not the valid range in its \
+    metadata, units, or how much of B is noise. It has no bands. The graph of a version 1 model does not check \
+    saturation either, ignores a DC offset, and is right only for sines, triangles and trapezoids.";
 
 /// The bytes of an ONNX file that computes the full path.
 ///
@@ -49,9 +51,14 @@ pub fn encode(model: &OwnedModel) -> Vec<u8> {
     let is_whole = whole.minor_travel * -1.0 + SPLIT_TRAVEL.min;
     let loss_w_per_m3 = if_above(is_whole, 0.0, ln_loss.map("Exp"), graph.scalar(f32::NAN));
     let field_a_per_m = period::enclose(flux_t, signal.middle_t, field_a_per_m, loss_w_per_m3 / frequency_hz);
+    // No flux is no loss. Runtimes differ on whether Min and Max pass a NaN on, so a sum carries it to the results.
+    let swing_t = over_time("ReduceMax", flux_t) - over_time("ReduceMin", flux_t);
+    let spoiled = (over_time("ReduceMean", flux_t) + frequency_hz + temperature_c) * 0.0;
+    let [loss_w_per_m3, field_a_per_m] =
+        [loss_w_per_m3, field_a_per_m].map(|result| if_above(swing_t, 2.0 * LEAST_PEAK_T, result, spoiled) + spoiled);
     graph.output("loss_w_per_m3", &per_row, loss_w_per_m3);
     graph.output("field_a_per_m", &per_sample, field_a_per_m);
-    graph.into_model(DESCRIPTION, metadata(model.info()))
+    graph.into_model(DESCRIPTION, metadata(model))
 }
 
 /// ln P and H of the network, run at the nearest fitted site and held near the compact model.
@@ -62,7 +69,7 @@ fn held<'g>(
     whole: &period::Whole<'g>,
     point: [Value<'g>; 3],
 ) -> (Value<'g>, Value<'g>) {
-    let ([frequency_hz, temperature_c, _], scored) = (point, compact::score(table, whole, point));
+    let ([frequency_hz, temperature_c, bias_a_per_m], scored) = (point, compact::score(table, whole, point));
     let [pace, size, warmth] = scored.to_fitted;
     let (larger, fitted_c) = (size.map("Exp"), temperature_c + warmth * WARMTH_K);
     let scaled = Signal { peak_t: signal.peak_t * larger, ..signal };
@@ -70,8 +77,9 @@ fn held<'g>(
     let nearness = (scored.distance / HALF_LEEWAY_DISTANCE + 1.0).map("Reciprocal");
     let leeway = (nearness * (1.0 - DISTANT_LEEWAY) + DISTANT_LEEWAY) * table.law.leeway.get();
     let permeability = |at_c| compact::at_temperature(&table.limits.permeability, None, at_c);
+    let ln_loss = scored.ln_fitted + scored.ln_additions + leeway * tanh((output.ln_loss - scored.ln_fitted) / leeway);
     (
-        scored.ln_fitted + scored.ln_additions + leeway * tanh((output.ln_loss - scored.ln_fitted) / leeway),
+        if_above(scored.reach, 1.0, leeway.graph.scalar(f32::NAN), ln_loss + bias_a_per_m * 0.0),
         output.field_a_per_m * (permeability(fitted_c) / permeability(temperature_c) / larger),
     )
 }
@@ -92,8 +100,11 @@ fn of_version_1<'g>(
     (output.ln_loss + (g(share * share * 8.0 / (share * 3.0 + 1.0)) - g(share * 0.0)), output.field_a_per_m)
 }
 
-fn metadata(info: &Info) -> impl Iterator<Item = (&'static str, String)> {
-    let bias = Interval::new(0.0, info.bias.map_or(0.0, |bias| bias.max_a_per_m));
+fn metadata(model: &OwnedModel) -> impl Iterator<Item = (&'static str, String)> + use<> {
+    let info = model.info();
+    // With a compact model, only saturation limits the bias.
+    let measured_a_per_m = info.bias.map_or(0.0, |bias| bias.max_a_per_m);
+    let bias = Interval::new(0.0, if model.compact().is_some() { f32::INFINITY } else { measured_a_per_m });
     let spans = [
         ("frequency_hz", info.range.frequency_hz),
         ("temperature_c", info.range.temperature_c),

@@ -14,6 +14,8 @@ use cahr_core::rows::COLUMNS;
 pub(super) struct Whole<'g> {
     pub peak_t: Value<'g>,
     pub mean_t: Value<'g>,
+    /// The largest magnitude of the flux density.
+    pub reach_t: Value<'g>,
     pub time: Value<'g>,
     pub minor_travel: Value<'g>,
     pub root: Value<'g>,
@@ -60,6 +62,7 @@ pub(super) fn whole<'g>(flux_t: Value<'g>, signal: Signal<'g>) -> Whole<'g> {
     Whole {
         peak_t: peak * signal.peak_t,
         mean_t: signal.middle_t + level * signal.peak_t,
+        reach_t: (signal.middle_t + (low + peak) * signal.peak_t).map("Abs") + peak * signal.peak_t,
         time: (cut * -2.0).map("Exp"),
         minor_travel: mean(steepness) - 1.0,
         root: root - cut,
