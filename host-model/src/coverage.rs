@@ -39,7 +39,7 @@ pub fn record(doubt: &mut Doubt, rows: &[(Site, Form)]) {
         let points = rows.iter().map(|row| row.0.coordinates()[axis]).map(|value| Interval::new(value, value));
         let stretches = points.chain(if is_first { Vec::new() } else { measured_stretches(&old, MARGINS[axis]) });
         doubt.coverage[axis] =
-            Coverage { span: joined(&old.span, span).into(), gaps: widest_gaps(stretches.collect()) };
+            Coverage { span: joined(&old.span, span).into(), gaps: widest_gaps(stretches.collect()), ..old };
     }
     let slew = widened(rows.iter().map(|(site, form)| site.pace + site.size + form.first), SLEW_MARGIN);
     doubt.slew = joined(&doubt.slew, slew).into();

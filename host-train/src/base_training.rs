@@ -30,7 +30,7 @@ const DRAWS: usize = 16;
 const TYPICAL: (usize, f64, usize) = (6000, 1e-4, 60);
 
 /// Each material's own compact model only labels examples and biases here, so this many epochs' steps are enough.
-const EPOCHS: usize = 100;
+const EPOCHS: usize = 80;
 
 /// The law of the ten materials' mean.
 fn typical_law(prior: &Prior) -> Result<Law> {
@@ -61,8 +61,9 @@ impl Base {
             .enumerate()
             .flat_map(|(material, samples)| samples.iter().map(move |&sample| (material, sample)));
         let prior = Prior::fit(&indexed.collect::<Vec<_>>(), PRIOR_STEPS)?;
-        let tuning = usual_tuning(&prior, &ideal)?.map(|number| (number as f32).into());
-        let mut base = Self { tuning, typical: typical_law(&prior)?, prior, ..Self::new_zeroed() };
+        let typical = typical_law(&prior)?;
+        let tuning = usual_tuning(&prior, &typical, &ideal)?.map(|number| (number as f32).into());
+        let mut base = Self { tuning, typical, prior, ..Self::new_zeroed() };
 
         let (mut tables, mut biased) = (Vec::<Table>::new(), Vec::new());
         for ((name, _), rows) in materials.iter().zip(&mut rows) {

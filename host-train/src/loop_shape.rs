@@ -63,9 +63,15 @@ impl LoopShape {
         let entry = |row: usize, column: usize| {
             product(&terms[row][..], &terms[column][..]) * if row == column { 1.0 + RIDGE } else { 1.0 }
         };
-        let normal = Cholesky::of(TERMS, entry)?;
-        let solved = normal.solve(&terms.each_ref().map(|term| product(term, field_a_per_m)));
-        Some(Self(std::array::from_fn(|term| solved[term] as f32 * 2.0 / span_t.width())))
+        let solve = |count: usize| {
+            let products: Vec<f64> = terms[..count].iter().map(|term| product(term, field_a_per_m)).collect();
+            Some(Cholesky::of(count, entry)?.solve(&products))
+        };
+        // Relaxation only adds to the field. With the other sign the last term would copy the rig's spike.
+        let solved = solve(TERMS).filter(|solved| solved[TERMS - 1] >= 0.0).or_else(|| solve(TERMS - 1))?;
+        Some(Self(std::array::from_fn(|term| {
+            solved.get(term).map_or(0.0, |&weight| weight as f32 * 2.0 / span_t.width())
+        })))
     }
 
     /// H for a flux, with a loop that encloses `energy_j_per_m3`.

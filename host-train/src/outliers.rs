@@ -14,7 +14,7 @@ const SLIP_FACTOR: f64 = 60.0;
 /// A row is left out if the sum of positive terms misses it by more than this in ln P, a factor of two, and by more than
 /// this many times the median miss. The sum alone is within a factor of 1.4 of all MagNet's rows but a handful.
 const LEAST_MISS: f64 = 0.7;
-const MEDIAN_MISSES: f64 = 8.0;
+const MEDIAN_MISSES: f64 = 12.0;
 
 /// With a larger share of such rows, it is not they that are wrong.
 const MOST_OUTLYING: f64 = 0.2;
@@ -61,7 +61,7 @@ pub(crate) fn remove(typical: &Law, rows: &mut Vec<Surveyed>) -> Result<Vec<Outl
         // The typical law judges first, so that a lone row far from the others cannot bend the fit to itself.
         let median = quantile(rows.iter().map(|row| f64::from(miss(&law, &row.ideal).abs())), 0.5);
         let trusted = |row: &Surveyed| {
-            f32::from(f64::from(miss(&law, &row.ideal).abs()) <= (2.0 * LEAST_MISS).max(MEDIAN_MISSES / 2.0 * median))
+            f32::from(f64::from(miss(&law, &row.ideal).abs()) <= (2.0 * LEAST_MISS).max(MEDIAN_MISSES / 3.0 * median))
         };
         let weighted: Vec<_> = rows.iter().map(|row| (row.ideal, trusted(row))).collect();
         law = *typical;

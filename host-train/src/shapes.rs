@@ -128,3 +128,8 @@ pub(crate) fn converter(random: &mut Rng) -> Outline {
         }
     }
 }
+
+/// The form of one of [`converter`]'s shapes, taken whole.
+pub(crate) fn any_form(random: &mut Rng) -> Form {
+    period_of(&Corners(&converter(random))).map_or_else(Form::default, |period| period.whole.form)
+}

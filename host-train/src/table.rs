@@ -44,6 +44,11 @@ const SATURATION_MARGIN: f32 = 1.05;
 /// How far cores lie below and above their maker's figures, in ln P at 95 %. MagNet's are 0.5 to 1.35 times them.
 const DATASHEET_SPREAD: [f32; 2] = [0.5, 0.45];
 
+/// How fast the fit band grows beyond the rows, along each of a site's coordinates: by rules alone, and with a maker's
+/// curves or a parent to follow. Temperature is where ferrites differ most. The first are from the trials that leave rows
+/// out, and the second from how far makers' ratios between two measured points are from the measured ones.
+const RATES: [[f32; 3]; 2] = [[0.44, 0.44, 0.8], [0.4, 0.4, 0.34]];
+
 /// The steps of the correction and of the bias, and how many of the network's steps take as long as one of each.
 const LAW_STEPS: [usize; 2] = [80, 60];
 const BIAS_STEPS: [usize; 2] = [80, 30];
@@ -141,11 +146,22 @@ impl Job<'_> {
         let errors = if settings.is_datasheet {
             datasheet::fit(&mut table, rows, steps, random, monitor)?
         } else {
-            let plan = Plan { expectation: Expectation { prior: &base.prior, parent }, tuning: base.tuning(), steps };
+            let plan = Plan {
+                expectation: Expectation { prior: &base.prior, typical: &base.typical, parent },
+                tuning: base.tuning(),
+                steps,
+            };
             measured::fit(&mut table, rows, &plan, random, monitor)?
         };
         let spread = if settings.is_datasheet { DATASHEET_SPREAD } else { USUAL_SPREAD };
         table.doubt.spread = settings.spread.unwrap_or(spread).map(Into::into);
+        let has_trend = settings.is_datasheet || settings.curves.is_some() || parent.is_some();
+        table
+            .doubt
+            .coverage
+            .iter_mut()
+            .zip(RATES[usize::from(has_trend)])
+            .for_each(|(coverage, rate)| coverage.rate = rate.into());
         table.limits = self.limits(rows, &table.law)?;
 
         let mut maker_ratio = None;

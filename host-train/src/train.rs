@@ -20,12 +20,12 @@ use cahr_model::{Dataset, Error, OwnedModel, Result, coverage, store};
 use std::borrow::Cow;
 use std::ops::ControlFlow;
 
-/// The most by which the network may move ln P away from the compact model's. It is about the 95th percentile of their
-/// difference on measured rows, so the network has its say there and no more elsewhere.
-const LEEWAY: f32 = 0.04;
+/// The most by which the network may move ln P away from the compact model's. On unseen rows the compact model is the
+/// more accurate of the two, and with more leeway than this the error of both together rises.
+const LEEWAY: f32 = 0.012;
 
 /// The same for a network that has seen nothing but the compact model's labels, or was stopped early.
-const SMALL_LEEWAY: f32 = 0.01;
+const SMALL_LEEWAY: f32 = 0.005;
 
 /// For the paper's recipe the bound only stops a collapse, so that its figures are the network's own.
 const PAPER_LEEWAY: f32 = 0.5;

@@ -78,8 +78,10 @@ fn table(rng: &mut Rng, is_calibrated: bool) -> Table {
         [[span(0.3, 0.9), span(0.0, 0.0)], [span(-1.6, -0.9), span(-0.6, -0.4)], [span(-0.9, 1.0), span(0.0, 0.0)]];
     for ((coverage, span), gaps) in doubt.coverage.iter_mut().zip(measured).zip(gaps) {
         (coverage.span, [coverage.gaps[0], coverage.gaps[2]]) = (span, gaps);
+        coverage.rate = 0.35.into();
     }
     (doubt.slew, doubt.familiar, doubt.spread) = (span(-1.8, 2.8), 0.012.into(), [0.3.into(), 0.22.into()]);
+    doubt.strange_variance = 0.16.into();
     know_shapes(doubt);
 
     if is_calibrated {

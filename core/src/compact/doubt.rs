@@ -11,17 +11,14 @@ use crate::loops::Form;
 use crate::math::exp;
 use crate::perceptron::read;
 
-/// The half-width for each unit of a site's coordinate beyond the measurements.
-pub const BEYOND_RATE: f32 = 0.26;
+/// A [`Coverage`]'s rate is halved this far beyond the measurements. Their edge is where a rig is least sure, and further out the trend holds.
+pub const BEYOND_KNEE: f32 = 1.7;
 
-/// The same for the slew, where frequency and peak are both inside theirs.
+/// The half-width for each unit of ln slew beyond the measurements, where frequency and peak are both inside theirs.
 pub const SLEW_RATE: f32 = 0.16;
 
-/// In a gap, the half-width is this times the product of the distances to its two ends, to the power 1.5.
-pub const GAP_RATE: f32 = 0.14;
-
-/// The half-width for a shape that is like none of the known ones.
-pub const STRANGE_SHAPE_WIDTH: f32 = 0.4;
+/// In a gap, the half-width is this times the rate times the product of the distances to its two ends, to the power 1.5.
+pub const GAP_RATE: f32 = 0.4;
 
 /// A gap or a shape makes an answer estimated once it adds this half-width, about that of a well-measured material.
 pub const NOTICEABLE: f32 = 0.035;
@@ -65,12 +62,14 @@ impl Coverage {
     /// The square of the half-width at `value`, and whether that makes an answer estimated.
     #[inline(always)]
     fn variance(&self, value: f32) -> (f32, bool) {
-        let (beyond, mut in_gap) = (BEYOND_RATE * self.span.excess(value), 0.0);
+        let (rate, excess) = (self.rate.get(), self.span.excess(value));
+        let (beyond, mut in_gap) = (rate * BEYOND_KNEE * excess / (BEYOND_KNEE + excess), 0.0);
         for gap in &self.gaps {
             let (after, before) = (value - gap.get().min, gap.get().max - value);
             if after > 0.0 && before > 0.0 {
-                let (product, one_sided) = (after * before, BEYOND_RATE * after.lesser(before));
-                in_gap = (GAP_RATE * GAP_RATE * product * product * product).lesser(one_sided * one_sided);
+                let (product, one_sided) = (after * before, after.lesser(before));
+                in_gap =
+                    rate * rate * (GAP_RATE * GAP_RATE * product * product * product).lesser(one_sided * one_sided);
             }
         }
         (beyond * beyond + in_gap, beyond > 0.0 || in_gap > NOTICEABLE * NOTICEABLE)
@@ -115,8 +114,7 @@ impl Doubt {
         let [pace, size, warmth] = &self.coverage;
         let (pace, size, warmth) = (pace.variance(site.pace), size.variance(site.size), warmth.variance(site.warmth));
         let slew = SLEW_RATE * self.slew.excess(site.pace + site.size + form.first);
-        let shape =
-            STRANGE_SHAPE_WIDTH * STRANGE_SHAPE_WIDTH * (self.unfamiliarity(form) - self.familiar.get()).greater(0.0);
+        let shape = self.strange_variance.get() * (self.unfamiliarity(form) - self.familiar.get()).greater(0.0);
         let reasons = Reasons::when(self.from_datasheet.get() != 0.0, Reason::Material)
             | Reasons::when(pace.1, Reason::Frequency)
             | Reasons::when(size.1, Reason::PeakFlux)

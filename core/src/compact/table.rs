@@ -43,6 +43,8 @@ stored! {
         pub span: Span,
         /// The widest stretches in it without a row. Unused ones have no width.
         pub gaps: [Span; 3],
+        /// The half-width in ln P for each unit just beyond the span. It scales that in a gap too.
+        pub rate: Number,
     }
 
     /// What is answered.
@@ -103,6 +105,8 @@ stored! {
         pub whitening: Dense<KNOWN_SHAPES, KNOWN_SHAPES>,
         /// The unfamiliarity that the measured rows themselves reach.
         pub familiar: Number,
+        /// The square of the half-width for a shape that is like none of the known ones.
+        pub strange_variance: Number,
         /// How far other cores lie below and above the measured one, in ln P at 95 %.
         pub spread: [Number; 2],
         /// One if the rows came from a datasheet, and otherwise zero.

@@ -13,6 +13,9 @@ use cahr_train::Settings;
 const FEW: usize = 600;
 const VERY_FEW: usize = 60;
 
+/// So few rows differ much from one choice to the next, so the figures are means over this many.
+const CHOICES: u64 = 4;
+
 /// The materials with all shapes measured under bias.
 pub const FULLY_BIASED: [&str; 6] = ["3F4", "77", "78", "N27", "N30", "N49"];
 
@@ -51,8 +54,8 @@ fn only(dataset: &Dataset, keep: impl Fn(&Row) -> bool) -> Dataset {
 }
 
 /// At most `count` of the rows, at random.
-fn some(mut dataset: Dataset, count: usize) -> Dataset {
-    fastrand::Rng::with_seed(0).shuffle(&mut dataset.rows);
+fn some(mut dataset: Dataset, count: usize, seed: u64) -> Dataset {
+    fastrand::Rng::with_seed(seed).shuffle(&mut dataset.rows);
     dataset.rows.truncate(count);
     dataset
 }
@@ -79,9 +82,15 @@ pub fn gaps(data: &Data, materials: &[&'static str]) -> Result<()> {
     let results = for_each(materials, |material| {
         let (training, check) = (data.read(material, "train")?, data.read(material, "check")?);
         let trial = |&(_, count, is_kept): &Trial| {
-            let model = fit(material, &some(only(&training, is_kept), count), compact_only())?;
             let left_out = Some(only(&check, |row| !is_kept(row))).filter(|rows| !rows.rows.is_empty());
-            Ok((material, figures(&Answers::new(&model, left_out.as_ref().unwrap_or(&check), Path::Compact))))
+            let choice = |seed| {
+                let model = fit(material, &some(only(&training, is_kept), count, seed), compact_only())?;
+                Ok((material, figures(&Answers::new(&model, left_out.as_ref().unwrap_or(&check), Path::Compact))))
+            };
+            Ok((
+                material,
+                means(&(0..if count == VERY_FEW { CHOICES } else { 1 }).map(choice).collect::<Result<Vec<_>>>()?),
+            ))
         };
         trials.iter().map(trial).collect::<Result<Vec<_>>>()
     })?;

@@ -1,7 +1,7 @@
 //! Fitting the factor for DC bias to what the unbiased model leaves unexplained.
 
 use super::doubt::{covering, spans};
-use super::law::random_site;
+use super::law::{LEAST_EXPONENTS, RISE_WEIGHT, STEP, Step, random_site, small_steps};
 use super::marquardt::{Labelled, Regression, random_perceptron};
 use super::prior::BASE_SPANS;
 use crate::compact::law::ln_unbiased;
@@ -9,7 +9,6 @@ use crate::progress::Monitor;
 use crate::shapes;
 use crate::survey::{Sample, Surveyed, span};
 use cahr_core::Compact;
-use cahr_core::Corners;
 use cahr_core::compact::bias::{LARGEST_FITTED_SHARE, presence, strength};
 use cahr_core::compact::law::{SINE_SHARPNESS, correction_inputs};
 use cahr_core::compact::site::Site;
@@ -40,6 +39,12 @@ const FILLER_WEIGHT_AMID: f32 = 0.03;
 
 /// The smallest bias of a model-labelled row, as a share of saturation.
 const LEAST_SHARE: f32 = 0.03;
+
+/// The factor may take back this share of the least rise with frequency or peak.
+const MOST_FALL: f32 = 0.8;
+
+/// The saturation flux density of a ferrite in general.
+const USUAL_SATURATION_T: f32 = 0.42;
 
 const KNEE: f32 = 0.08;
 
@@ -86,6 +91,7 @@ impl Biased {
             gain: strength(self.share),
             target: ln_loss,
             weight,
+            below: None,
         }
     }
 
@@ -95,6 +101,23 @@ impl Biased {
         let site = Site { pace: site.pace + SHARPNESS_POWER * (form.first - SINE_SHARPNESS), ..site }.within(measured);
         [site.pace, site.size, site.warmth, 6.0 * self.share.min(largest_share) - 2.0]
     }
+}
+
+/// Rows that keep the factor from falling faster than the unbiased loss rises, up to saturation.
+fn rises(law: &BiasLaw, saturation_t: impl Fn(Site) -> f32, weight: f32, random: &mut Rng) -> Vec<Labelled<8>> {
+    let steps = small_steps(&law.fitted, random).into_iter();
+    let rise = |Step { lower, upper, form, axis }: Step| {
+        let share = 1.0 - random.f32().powi(2);
+        let [below, inputs] = [lower, upper].map(|site| law.inputs(site, &form, share, saturation_t(site)));
+        Labelled {
+            inputs,
+            gain: strength(share),
+            target: -MOST_FALL * LEAST_EXPONENTS[axis] * STEP,
+            weight,
+            below: Some(below),
+        }
+    };
+    steps.map(rise).collect()
 }
 
 /// The law for a ferrite that was not measured under bias, from the rows of several that were.
@@ -108,7 +131,10 @@ pub(crate) fn across_ferrites(materials: &[Vec<Biased>]) -> Result<BiasLaw> {
         let weight = ROWS_EACH as f32 / rows.len() as f32 * if has_shapes { 1.0 } else { 0.3 };
         rows.iter().map(move |row| row.labelled(&law, weight))
     });
-    let start = random_perceptron(&mut Rng::with_seed(0));
+    let random = &mut Rng::with_seed(0);
+    // These rows scatter ten times as much as one ferrite's.
+    let (start, rows) =
+        (random_perceptron(random), rows.chain(rises(&law, |_| USUAL_SATURATION_T, 100.0 * RISE_WEIGHT, random)));
     Ok(BiasLaw { factor: ACROSS_FERRITES.fit(start, &rows.collect::<Vec<_>>(), |_| Ok(()))?, ..law })
 }
 
@@ -136,7 +162,13 @@ pub(crate) fn fit(
     let own = own.map(Span::from);
     let departing = |row: &Biased| {
         let Labelled { gain, weight, .. } = row.labelled(&law, 1.0);
-        Labelled { inputs: row.departure_inputs(&own, largest_share), gain, target: -row.error(&before), weight }
+        Labelled {
+            inputs: row.departure_inputs(&own, largest_share),
+            gain,
+            target: -row.error(&before),
+            weight,
+            below: None,
+        }
     };
     let departure = DEPARTURE.fit(
         random_perceptron::<4, 8, 4>(random),
@@ -145,9 +177,8 @@ pub(crate) fn fit(
     )?;
     let mut labelled: Vec<_> = training.iter().map(|row| row.labelled(&law, 1.0)).collect();
     for _ in 0..FILLERS {
-        let converter =
-            (random.u8(..4) == 0).then(|| shapes::period_of(&Corners(&shapes::converter(random)))).flatten();
-        let form = converter.map_or_else(|| shapes::form_of(shapes::textbook(random, 1.0)), |period| period.whole.form);
+        let form =
+            if random.u8(..4) == 0 { shapes::any_form(random) } else { shapes::form_of(shapes::textbook(random, 1.0)) };
         let (site, share) =
             (random_site(random, &law.fitted), shapes::between(random, LEAST_SHARE, LARGEST_FITTED_SHARE));
         let saturation_t = Compact::new(table).magnetisation(site.temperature_c()).saturation_t;
@@ -157,6 +188,8 @@ pub(crate) fn fit(
         labelled
             .push(filler.labelled(&law, FILLER_WEIGHT * law.unmeasured(site, &form, share).max(FILLER_WEIGHT_AMID)));
     }
+    let compact = Compact::new(table);
+    labelled.extend(rises(&law, |site| compact.magnetisation(site.temperature_c()).saturation_t, RISE_WEIGHT, random));
     let regression = Regression { is_bounded: false, ridge: RIDGE, knee: KNEE, steps };
     law.factor = regression.fit(law.factor, &labelled, |cost| monitor.advance(worth, cost))?;
 

@@ -18,6 +18,9 @@ use fastrand::Rng;
 /// A datasheet counts for this many rows at most, since points read off one curve share its error.
 const MOST_WEIGHT: f32 = 200.0;
 
+/// For the sum it counts for fewer still, so that away from the curves a ferrite behaves as measured ones do.
+const SUM_WEIGHT: f32 = 10.0;
+
 /// The pull of the correction's weights towards zero, while it follows the curves and once it has been taught shapes.
 const RIDGES: [f64; 2] = [4e-3, 5e-4];
 
@@ -48,7 +51,8 @@ pub(crate) fn fit_sines(
     let mut law = Law { fitted: spans.map(Span::from), fastest: (spans[0].max + SINE_SHARPNESS).into(), ..*typical };
     let weight = (MOST_WEIGHT / samples.len() as f32).min(1.0);
     let mut all: Vec<Weighted> = samples.iter().map(|&sample| (sample, weight)).collect();
-    fit_sum(&mut law, &all)?;
+    let for_sum = SUM_WEIGHT.min(samples.len() as f32) / samples.len() as f32;
+    fit_sum(&mut law, &samples.iter().map(|&sample| (sample, for_sum)).collect::<Vec<_>>())?;
     for _ in 0..EMPTY_SITES {
         let site = random_site(random, &law.fitted);
         all.push((Sample { site, form: sine, ln_loss: law.ln_sum(site, &sine) }, EMPTY_WEIGHT / EMPTY_SITES as f32));

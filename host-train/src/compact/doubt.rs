@@ -1,6 +1,7 @@
 //! What was measured, and how wide the fit band is there.
 
 use super::marquardt::from_numbers;
+use crate::shapes;
 use crate::survey::Sample;
 use cahr_core::compact::doubt::scatter_inputs;
 use cahr_core::compact::law::correction_inputs;
@@ -11,12 +12,21 @@ use cahr_model::algebra::{Cholesky, dot};
 use cahr_model::coverage;
 use cahr_model::statistics::{mean, quantile};
 
-/// The share of the measured core's rows that the fit band covers.
-pub(crate) const COVERAGE: f64 = 0.95;
+/// The share of the measured core's rows that the fit band covers on the compact path. The network adds a little error of
+/// its own, and its paths then cover about a hundredth less.
+pub(crate) const COVERAGE: f64 = 0.96;
 
 /// The pull of each of the scatter's weights towards zero, in rows.
 const RIDGE: f64 = 30.0;
 const TERMS: usize = 19;
+
+/// The half-width in ln P for a shape like none that was measured, if all MagNet's were: the sum is then well known.
+const STRANGE_WIDTH: f32 = 0.4;
+
+/// If a whole kind of textbook shape was not measured, the sum's terms were not told apart. Those shapes then get about
+/// the first number as their variance, however near they look. The second is the mean unfamiliarity that counts as that.
+const LACKING_SHAPES: [f32; 2] = [0.19, 0.015];
+const TEXTBOOK_PROBES: usize = 200;
 
 /// The samples' span along each of a site's coordinates, with a small margin.
 pub(crate) fn spans(samples: &[Sample]) -> [Interval; 3] {
@@ -30,13 +40,20 @@ pub(crate) fn describe(doubt: &mut Doubt, ideal: &[Sample], measured: &[Sample])
     coverage::record(doubt, &ideal.iter().map(|sample| (sample.site, sample.form)).collect::<Vec<_>>());
     let unfamiliarities = ideal.iter().chain(measured).map(|sample| f64::from(doubt.unfamiliarity(&sample.form)));
     doubt.familiar = (quantile(unfamiliarities, FAMILIAR_SHARE) as f32).into();
+
+    let random = &mut fastrand::Rng::with_seed(0);
+    let textbook = (0..TEXTBOOK_PROBES).map(|_| doubt.unfamiliarity(&shapes::form_of(shapes::textbook(random, 1.0))));
+    let lacking = (mean(textbook.map(f64::from)) as f32 - doubt.familiar.get()).max(0.0);
+    let [weight, knee] = LACKING_SHAPES;
+    doubt.strange_variance =
+        (STRANGE_WIDTH.powi(2) + weight * lacking.powi(2) / (lacking.powi(3) + knee.powi(3))).into();
 }
 
 /// The half-width that would cover [`COVERAGE`] of new errors like these, which count as `count` independent ones.
 pub(crate) fn covering(sizes: impl Iterator<Item = f64> + Clone, count: usize) -> f64 {
-    // Their own 95th percentile would cover a little less than 95 % of new ones.
+    // Their own quantile would cover a little less of new ones.
     let (count, share) = (count as f64, COVERAGE * (count as f64 + 1.0) / count as f64);
-    // With fewer than 19 even the largest falls short, so the width comes from the exponential distribution.
+    // With very few even the largest falls short, so the width comes from the exponential distribution.
     let from_mean = || mean(sizes.clone()) * count * ((1.0 - COVERAGE).powf(-1.0 / count) - 1.0);
     if share <= 1.0 { quantile(sizes.clone(), share) } else { from_mean() }
 }

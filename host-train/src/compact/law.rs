@@ -39,6 +39,18 @@ const KIND_PULLS: [f64; 6] = [1.0, 1.0, 4.0, 4.0, 4.0, 0.1];
 const ANCHORS: usize = 3000;
 const ANCHOR_WEIGHT: f32 = 0.03;
 
+/// The least exponents of frequency and peak that the fit allows. No ferrite is below 1 and 2 but by its scatter, which
+/// the correction would follow where rows are few.
+pub(crate) const LEAST_EXPONENTS: [f32; 2] = [0.85, 1.7];
+
+/// They are demanded over this many steps of this length, and a shortfall counts for this many measured rows.
+const STEPS_CHECKED: usize = 6000;
+pub(crate) const STEP: f32 = 0.05;
+pub(crate) const RISE_WEIGHT: f32 = 5.0;
+
+/// The anchors look for the nearest form with the sharpness counting this little, since a change of frequency makes up for it.
+const SHARPNESS_WEIGHT: f32 = 0.3;
+
 /// A site anywhere in the spans, and often at their ends, where a model goes wrong first.
 pub(crate) fn random_site(random: &mut Rng, spans: &[Span; 3]) -> Site {
     let [pace, size, warmth] = spans.each_ref().map(|span| {
@@ -46,6 +58,28 @@ pub(crate) fn random_site(random: &mut Rng, spans: &[Span; 3]) -> Site {
         span.nearest(between(random, span.min - 0.05 * span.width(), span.max + 0.05 * span.width()))
     });
     Site { pace, size, warmth }
+}
+
+/// Two sites that are [`STEP`] apart in pace (axis 0) or in size (axis 1), and a form.
+pub(crate) struct Step {
+    pub lower: Site,
+    pub upper: Site,
+    pub form: Form,
+    pub axis: usize,
+}
+
+/// Random steps across the spans, over which the loss must rise.
+pub(crate) fn small_steps(spans: &[Span; 3], random: &mut Rng) -> Vec<Step> {
+    let step = |index: usize| {
+        let (site, axis) = (random_site(random, spans), index % 2);
+        let form =
+            if index % 8 < 2 { shapes::any_form(random) } else { shapes::form_of(shapes::textbook(random, 1.0)) };
+        let [lower, upper] = [-0.5 * STEP, 0.5 * STEP].map(|by| {
+            if axis == 0 { Site { pace: site.pace + by, ..site } } else { Site { size: site.size + by, ..site } }
+        });
+        Step { lower, upper, form, axis }
+    };
+    (0..STEPS_CHECKED).map(step).collect()
 }
 
 /// ln P at a site inside the fitted spans.
@@ -103,8 +137,17 @@ pub(crate) fn fit_correction(
         gain: CORRECTION_LIMIT,
         target: ln_loss - law.ln_sum(*site, form),
         weight: *weight,
+        below: None,
     };
-    let rows: Vec<_> = rows.iter().map(label).collect();
+    let rise = |Step { lower, upper, form, axis }: Step| Labelled {
+        inputs: correction_inputs(upper, &form),
+        gain: CORRECTION_LIMIT,
+        target: LEAST_EXPONENTS[axis] * STEP - (law.ln_sum(upper, &form) - law.ln_sum(lower, &form)),
+        weight: RISE_WEIGHT,
+        below: Some(correction_inputs(lower, &form)),
+    };
+    let rises = small_steps(&law.fitted, &mut Rng::with_seed(rows.len() as u64)).into_iter().map(rise);
+    let rows: Vec<_> = rows.iter().map(label).chain(rises).collect();
     let regression = Regression { is_bounded: true, ridge, knee: KNEE, steps };
     law.correction = regression.fit(law.correction, &rows, |cost| monitor.advance(worth, cost))?;
     Ok(())
@@ -119,7 +162,10 @@ pub(crate) fn correction_as_steep(law: &Law, site: Site, form: &Form, known: &Fo
 /// Model-labelled rows that keep the correction tame on shapes that it was not fitted to: each of a wide family of
 /// converter shapes takes the correction of the nearest of the `known` forms.
 pub(crate) fn anchors(law: &Law, known: &[Form], random: &mut Rng) -> Vec<Weighted> {
-    let place = |form: &Form| correction_inputs(Site::default(), form);
+    let place = |form: &Form| {
+        let [.., first, unevenness, dwell, asymmetry, second] = correction_inputs(Site::default(), form);
+        [SHARPNESS_WEIGHT * first, unevenness, dwell, asymmetry, second]
+    };
     let places: Vec<_> = known.iter().map(place).collect();
     let randoms: Vec<Rng> = (0..ANCHORS).map(|_| random.fork()).collect();
     let anchors = randoms.into_par_iter().filter_map(|mut random| {
@@ -132,7 +178,7 @@ pub(crate) fn anchors(law: &Law, known: &[Form], random: &mut Rng) -> Vec<Weight
         let form = if random.u8(..3) == 0 { random.choice(loops).unwrap_or(main) } else { main }.form;
         let (site, own) = (law.nearest_fitted(random_site(&mut random, &law.fitted), &form), place(&form));
         let distance =
-            |other: &[f32; 9]| other.iter().zip(own).map(|(other, own)| (other - own) * (other - own)).sum::<f32>();
+            |other: &[f32; 5]| other.iter().zip(own).map(|(other, own)| (other - own) * (other - own)).sum::<f32>();
         let (nearest, _) = known.iter().zip(places.iter().map(distance)).min_by(|a, b| a.1.total_cmp(&b.1))?;
         let ln_loss = law.ln_sum(site, &form) + correction_as_steep(law, site, &form, nearest);
         Some((Sample { site, form, ln_loss }, ANCHOR_WEIGHT))

@@ -3,7 +3,7 @@
 use cahr_core::math::TANH_LIMIT;
 use cahr_core::perceptron::{Number, Perceptron, squash};
 use cahr_model::Result;
-use cahr_model::algebra::{Cholesky, dot};
+use cahr_model::algebra::{Cholesky, add_scaled, dot};
 use ndarray::{Array2, ArrayView2, linalg::general_mat_mul, s};
 use rayon::prelude::*;
 use zerocopy::{FromBytes, Immutable, IntoBytes};
@@ -123,18 +123,23 @@ impl<R: Sync, F: Sync, P: Fn(usize, usize) -> f64 + Sync> Fit<'_, R, F, P> {
         let width = count + 1;
         let sums = self.parts().map(|rows| {
             let (mut sum, mut jacobian) = (Array2::zeros((width, width)), vec![0.0; CHUNK_ROWS * width]);
-            for rows in rows.chunks(CHUNK_ROWS) {
-                for (row, entries) in rows.iter().zip(jacobian.chunks_exact_mut(width)) {
+            let mut rows = rows.iter().peekable();
+            while rows.peek().is_some() {
+                let mut filled = 0;
+                while let Some(row) = rows.next_if(|_| filled < CHUNK_ROWS) {
+                    let entries = &mut jacobian[filled * width..][..width];
                     let (error, weight) = (self.error)(part, row, &mut entries[..count]);
-                    let scale = (weight * (self.knee / error.abs()).min(1.0)).sqrt();
-                    entries[count] = error;
-                    // Products of tiny entries would be subnormal, which is slow.
-                    entries
-                        .iter_mut()
-                        .for_each(|entry| *entry = if entry.abs() > 1e-12 { *entry * scale } else { 0.0 });
+                    if weight > 0.0 {
+                        let scale = (weight * (self.knee / error.abs()).min(1.0)).sqrt();
+                        entries[count] = error;
+                        // Products of tiny entries would be subnormal, which is slow.
+                        entries
+                            .iter_mut()
+                            .for_each(|entry| *entry = if entry.abs() > 1e-12 { *entry * scale } else { 0.0 });
+                        filled += 1;
+                    }
                 }
-                let jacobian =
-                    ArrayView2::from_shape((rows.len(), width), &jacobian).expect("the buffer holds a chunk");
+                let jacobian = ArrayView2::from_shape((filled, width), &jacobian).expect("the buffer holds a chunk");
                 for (first, end) in (0..width).step_by(BLOCK).map(|first| (first, width.min(first + BLOCK))) {
                     let (left, right) = (jacobian.slice(s![.., first..end]), jacobian.slice(s![.., ..end]));
                     general_mat_mul(1.0, &left.t(), &right, 1.0, &mut sum.slice_mut(s![first..end, ..end]));
@@ -155,6 +160,8 @@ pub(crate) struct Labelled<const I: usize> {
     pub gain: f32,
     pub target: f32,
     pub weight: f32,
+    /// If given, the row only demands that the output times `gain` exceeds that for these inputs by at least `target`.
+    pub below: Option<[f32; I]>,
 }
 
 /// How a perceptron is fitted.
@@ -176,22 +183,36 @@ impl Regression {
         rows: &[Labelled<I>],
         watch: impl FnMut(f32) -> Result<()>,
     ) -> Result<Perceptron<I, A, B>> {
-        let error = |perceptron: &Perceptron<I, A, B>, row: &Labelled<I>, derivatives: &mut [f32]| {
-            let (first, second, output) = perceptron.forward(&row.inputs);
-            let (output, gain) = match squash([output]) {
+        let output = |perceptron: &Perceptron<I, A, B>, inputs: &[f32; I], gain: f32, derivatives: &mut [f32]| {
+            let (first, second, output) = perceptron.forward(inputs);
+            let (output, through) = match squash([output]) {
                 [bounded] if self.is_bounded => {
                     (bounded, if output.abs() < TANH_LIMIT { 1.0 - bounded * bounded } else { 0.0 })
                 }
                 _ => (output, 1.0),
             };
             if !derivatives.is_empty() {
-                let on_output = [row.gain * gain];
+                let on_output = [gain * through];
                 let on_second = back(&perceptron.last.weights, &second, &on_output);
                 let on_first = back(&perceptron.second.weights, &first, &on_second);
-                let rest = outer(&row.inputs, &on_first, derivatives);
-                outer(&second, &on_output, outer(&first, &on_second, rest));
+                outer(&second, &on_output, outer(&first, &on_second, outer(inputs, &on_first, derivatives)));
             }
-            (row.gain * output - row.target, row.weight)
+            gain * output
+        };
+        let error = |perceptron: &Perceptron<I, A, B>, row: &Labelled<I>, derivatives: &mut [f32]| {
+            let Some(below) = &row.below else {
+                return (output(perceptron, &row.inputs, row.gain, derivatives) - row.target, row.weight);
+            };
+            let shortfall = output(perceptron, &row.inputs, row.gain, &mut [])
+                - output(perceptron, below, row.gain, &mut [])
+                - row.target;
+            if shortfall < 0.0 && !derivatives.is_empty() {
+                let mut lower = vec![0.0; derivatives.len()];
+                output(perceptron, &row.inputs, row.gain, derivatives);
+                output(perceptron, below, row.gain, &mut lower);
+                add_scaled(derivatives, -1.0, &lower);
+            }
+            (shortfall, if shortfall < 0.0 { row.weight } else { 0.0 })
         };
         let penalty = |row, column| if row == column { self.ridge } else { 0.0 };
         let centre = vec![0.0; numbers(&start).len()];
@@ -239,7 +260,7 @@ mod tests {
         let random = &mut fastrand::Rng::with_seed(1);
         let mut row = |_| {
             let inputs: [f32; 2] = std::array::from_fn(|_| 2.0 * random.f32() - 1.0);
-            Labelled { inputs, gain: 0.5, target: 0.3 * (2.0 * inputs[0]).sin() * inputs[1], weight: 1.0 }
+            Labelled { inputs, gain: 0.5, target: 0.3 * (2.0 * inputs[0]).sin() * inputs[1], weight: 1.0, below: None }
         };
         let (mut rows, unseen): (Vec<_>, Vec<_>) = ((0..600).map(&mut row).collect(), (0..100).map(&mut row).collect());
         rows[7].target = 5.0;

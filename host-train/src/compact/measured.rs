@@ -9,6 +9,7 @@ use crate::shapes;
 use crate::survey::{Sample, Surveyed, span};
 use cahr_core::compact::site::Site;
 use cahr_core::compact::table::{Span, Table};
+use cahr_core::loops::Form;
 use cahr_core::range::Interval;
 use cahr_model::Result;
 use fastrand::Rng;
@@ -65,6 +66,24 @@ fn weighted(rows: &[Surveyed]) -> Vec<Weighted> {
     both.flatten().collect()
 }
 
+/// Half the time `form` itself, and otherwise the same moved as far as a row of a like shape lies from its ideal one.
+fn as_a_rig_draws(form: &Form, rows: &[Surveyed], random: &mut Rng) -> Form {
+    const CANDIDATES: usize = 8;
+    let distance =
+        |row: &&Surveyed| (row.ideal.form.first - form.first).abs() + (row.ideal.form.dwell - form.dwell).abs();
+    let like = (0..CANDIDATES).filter_map(|_| random.choice(rows)).min_by(|a, b| distance(a).total_cmp(&distance(b)));
+    let Some(Surveyed { measured, ideal, .. }) = like.filter(|_| random.bool()) else { return *form };
+    let moved = |value: fn(&Form) -> f32| value(form) + value(&measured.form) - value(&ideal.form);
+    Form {
+        root: moved(|form| form.root),
+        first: moved(|form| form.first),
+        second: moved(|form| form.second),
+        dwell: moved(|form| form.dwell),
+        asymmetry: moved(|form| form.asymmetry).max(0.0),
+        ..*form
+    }
+}
+
 /// Fits `table`'s law, trend and doubt to rows in random order, starting from the law that it has.
 ///
 /// Returns errors of ln P on rows that were not fitted.
@@ -91,8 +110,11 @@ pub(crate) fn fit(
     let places: Vec<_> = (0..TAUGHT)
         .map(|_| (random_site(random, &law.fitted), shapes::form_of(shapes::textbook(random, 1.0))))
         .collect();
-    let taught =
-        places.par_iter().map(|&(site, form)| (Sample { site, form, ln_loss: teacher.ln_loss(site, &form) }, weight));
+    let drawn: Vec<Form> = places.iter().map(|(_, form)| as_a_rig_draws(form, rows, random)).collect();
+    let taught = places
+        .par_iter()
+        .zip(drawn)
+        .map(|(&(site, form), drawn)| (Sample { site, form: drawn, ln_loss: teacher.ln_loss(site, &form) }, weight));
     let mut all = [weighted(training), taught.collect()].concat();
     monitor.poll()?;
     law.trend = match parent {

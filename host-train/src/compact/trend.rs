@@ -13,6 +13,9 @@ use cahr_core::range::Interval;
 const FREQUENCY_EXPONENTS: Interval = Interval::new(1.0, 3.0);
 const PEAK_EXPONENTS: Interval = Interval::new(1.9, 3.6);
 
+/// Past the fast edge eddy currents take over, so the loss grows at least as the square of the frequency.
+const FAST_EXPONENTS: Interval = Interval::new(2.0, 2.8);
+
 /// At small peaks a ferrite turns linear, so the exponent of the peak stays near two.
 const SMALL_PEAK_EXPONENTS: Interval = Interval::new(2.0, 2.5);
 
@@ -52,7 +55,7 @@ fn slower(slope: f32, beyond: f32) -> f32 {
 
 /// ln P of a sine at any site, from `ln_loss`, which is asked only inside `spans`.
 fn extended(ln_loss: &impl Fn(Site) -> f32, spans: [Interval; 3], Site { pace, size, warmth }: Site) -> f32 {
-    let by_pace: [fn(f32, f32) -> f32; 2] = [slower, |slope, beyond| FREQUENCY_EXPONENTS.nearest(slope) * beyond];
+    let by_pace: [fn(f32, f32) -> f32; 2] = [slower, |slope, beyond| FAST_EXPONENTS.nearest(slope) * beyond];
     let by_size: [fn(f32, f32) -> f32; 2] = [
         |slope, beyond| SMALL_PEAK_EXPONENTS.nearest(slope) * beyond,
         |slope, beyond| PEAK_EXPONENTS.nearest(slope) * beyond,

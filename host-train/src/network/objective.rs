@@ -24,7 +24,7 @@ const GROUP: usize = 16;
 const SMALL_AREA: f32 = 0.01;
 
 /// How far ln P may lie from the loop's own before the tie pulls.
-const TIE_SLACK: f32 = 0.02;
+const TIE_SLACK: f32 = 0.04;
 /// How hard it then pulls, and the gap past which it pulls no harder.
 const TIE_WEIGHT: f32 = 3.0;
 const TIE_KNEE: f32 = 0.05;

@@ -62,9 +62,9 @@ const RATE: f64 = 6e-3;
 const DECAY: f64 = 0.01;
 
 /// Its length. Past the most, the error hardly falls. A datasheet's network only has to draw a plausible loop.
-const DRAWS_PER_ROW: usize = 2000;
-const MOST_DRAWS: usize = 2_500_000;
-const DATASHEET_DRAWS: usize = 300_000;
+const DRAWS_PER_ROW: usize = 1000;
+const MOST_DRAWS: usize = 1_400_000;
+const DATASHEET_DRAWS: usize = 200_000;
 
 /// The weight of the relative RMS error of H. It competes with the loss for the same weights, and this keeps it near 6 %.
 const FIELD_WEIGHT: f32 = 0.05;

@@ -93,13 +93,14 @@ fn ln_trend(law: &Law, [pace, size, warmth]: Site, one: &Loop) -> Real {
 
 /// The square of the half-width for lying beyond the measurements or in a gap, and whether that is noticeable.
 fn uncovered(coverage: &Coverage, value: Real) -> (Real, bool) {
-    let (rate, gap_rate) = (doubt::BEYOND_RATE as Real, doubt::GAP_RATE as Real);
+    let (rate, gap_rate) = (stored(&coverage.rate), doubt::GAP_RATE as Real);
     let mut sides = coverage.gaps.iter().map(|gap| (value - stored(&gap.0[0]), stored(&gap.0[1]) - value));
     let in_gap = sides.rfind(|&(after, before)| after > 0.0 && before > 0.0).map_or(0.0, |(after, before)| {
         let product = after * before;
-        (square(gap_rate) * product * product * product).min(square(rate * after.min(before)))
+        square(rate) * (square(gap_rate) * product * product * product).min(square(after.min(before)))
     });
-    let beyond = rate * excess(&coverage.span, value);
+    let (knee, excess) = (doubt::BEYOND_KNEE as Real, excess(&coverage.span, value));
+    let beyond = rate * knee * excess / (knee + excess);
     (square(beyond) + in_gap, beyond > 0.0 || in_gap > square(doubt::NOTICEABLE as Real))
 }
 
@@ -111,7 +112,7 @@ fn distance(doubt: &Doubt, site: Site, one: &Loop) -> (Real, Reasons) {
     let apart = |known: usize, j: usize| stored(&doubt.shapes[j][known]) - doubt::SHAPE_WEIGHTS[j] as Real * own[j];
     let likeness = std::array::from_fn(|known| 1.0 / (1.0 + (0..5).map(|j| square(apart(known, j))).sum::<Real>()));
     let unfamiliarity = 1.0 - pairwise(&dense(&doubt.whitening, likeness).map(square));
-    let shape = square(doubt::STRANGE_SHAPE_WIDTH as Real) * (unfamiliarity - stored(&doubt.familiar)).max(0.0);
+    let shape = stored(&doubt.strange_variance) * (unfamiliarity - stored(&doubt.familiar)).max(0.0);
     let reasons = Reasons::when(stored(&doubt.from_datasheet) != 0.0, Reason::Material)
         | Reasons::when(pace.1, Reason::Frequency)
         | Reasons::when(size.1, Reason::PeakFlux)

@@ -71,7 +71,7 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE")]
     plot: Option<PathBuf>,
     #[command(flatten)]
-    selection: crate::arguments::SelectionArguments,
+    selection: SelectionArguments,
     #[command(flatten)]
     datasheet: DatasheetArguments,
 }

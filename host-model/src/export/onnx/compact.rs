@@ -6,7 +6,7 @@ use super::operators::{
 };
 use super::period::Whole;
 use cahr_core::Magnetisation;
-use cahr_core::compact::doubt::{BEYOND_RATE, GAP_RATE, SHAPE_WEIGHTS, SLEW_RATE, STRANGE_SHAPE_WIDTH};
+use cahr_core::compact::doubt::{BEYOND_KNEE, GAP_RATE, SHAPE_WEIGHTS, SLEW_RATE};
 use cahr_core::compact::law::{CORRECTION_LIMIT, INPUT_LIMIT, POWERS, SINE_SHARPNESS, TREND_GRID};
 use cahr_core::compact::site::{ORIGIN, WARMTH_K};
 use cahr_core::compact::table::{
@@ -78,11 +78,13 @@ fn ln_trend<'g>(law: &Law, [pace, size, warmth]: Site<'g>, form: &Whole<'g>) -> 
 }
 
 fn variance<'g>(coverage: &Coverage, value: Value<'g>) -> Value<'g> {
-    let (graph, beyond) = (value.graph, excess(coverage.span.get(), value) * BEYOND_RATE);
+    let (graph, excess) = (value.graph, excess(coverage.span.get(), value));
+    let beyond = excess * (coverage.rate.get() * BEYOND_KNEE) / (excess + BEYOND_KNEE);
     coverage.gaps.iter().fold(beyond * beyond, |sum, gap| {
         let [after, before] = [value - gap.get().min, value * -1.0 + gap.get().max].map(|side| side.with("Max", 0.0));
-        let (product, one_sided) = (after * before, graph.apply("Min", &[after, before], &[]) * BEYOND_RATE);
+        let (product, one_sided) = (after * before, graph.apply("Min", &[after, before], &[]));
         sum + graph.apply("Min", &[product * product * product * (GAP_RATE * GAP_RATE), one_sided * one_sided], &[])
+            * coverage.rate.get().powi(2)
     })
 }
 
@@ -98,7 +100,7 @@ fn distance<'g>(doubt: &Doubt, site: Site<'g>, form: &Whole<'g>) -> Value<'g> {
     let shape = (over_channels(parts * parts) * -1.0 + (1.0 - doubt.familiar.get())).with("Max", 0.0);
     let [pace, size, warmth] = std::array::from_fn(|axis| variance(&doubt.coverage[axis], site[axis]));
     let slew = excess(doubt.slew.get(), site[0] + site[1] + form.first) * SLEW_RATE;
-    graph.apply("Max", &[pace + size, slew * slew], &[]) + warmth + shape * (STRANGE_SHAPE_WIDTH * STRANGE_SHAPE_WIDTH)
+    graph.apply("Max", &[pace + size, slew * slew], &[]) + warmth + shape * doubt.strange_variance.get()
 }
 
 /// The DC flux density as a share of saturation: that of the bias, or else of the waveform's own mean.
