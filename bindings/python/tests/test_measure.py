@@ -43,7 +43,9 @@ def test_faults_raise(tmp_path):
 
 
 def test_a_table_needs_its_unknown_numbers_named(tmp_path):
-    (tmp_path / "t.csv").write_text("material,f (kHz),B (mT),T,Pv (kW/m3),gap\nN87,100,50,25,20,1\nN49,100,50,25,30,1\n")
+    (tmp_path / "t.csv").write_text(
+        "material,f (kHz),B (mT),T,Pv (kW/m3),gap\nN87,100,50,25,20,1\nN49,100,50,25,30,1\n"
+    )
     with pytest.raises(ValueError, match="`gap` holds numbers"):
         cahr.Dataset.read(tmp_path / "t.csv")
     assert len(cahr.Dataset.read(tmp_path / "t.csv", ignore=["gap"], rows_of="N49")) == 1

@@ -3,6 +3,8 @@
 use super::number::{self, Decimal};
 use crate::excerpt;
 
+/// More than any header has, and few enough that a huge line cannot fill the memory.
+const MAX_NAMES: usize = 1 << 16;
 /// A bracket that is still open after this much of a name is a stray one.
 const MAX_NAME_BYTES: usize = 256;
 
@@ -47,7 +49,7 @@ impl<'a> TextRow<'a> {
     pub fn names(&self) -> Vec<String> {
         let is_open = |name: &str| name.matches(['(', '[']).count() > name.matches([')', ']']).count();
         let mut names: Vec<String> = Vec::new();
-        for cell in self.cells() {
+        for cell in self.cells().take(MAX_NAMES) {
             match names.last_mut() {
                 Some(name) if name.len() < MAX_NAME_BYTES && is_open(name) => {
                     name.push(char::from(self.dialect.separator));

@@ -9,6 +9,9 @@ pub(super) const UNITS: &[&str] = &["verticalunits", "verticalunit", "yunits", "
 pub(super) const NAMES: &[&str] = &["tracename", "source", "channel", "channeldata"];
 pub(super) const LABELS: &[&str] = &["label"];
 
+/// No instrument has settings further along a line than this.
+const MAX_CELLS: usize = 1000;
+
 fn key(text: &str) -> String {
     text.to_lowercase().replace([' ', ':'], "")
 }
@@ -16,7 +19,7 @@ fn key(text: &str) -> String {
 /// The time between samples. It stands after its key and `=`, in the next cell, or in the cell below.
 pub(super) fn interval(rows: &[TextRow]) -> Option<f64> {
     rows.iter().enumerate().find_map(|(above, row)| {
-        row.cells().enumerate().find_map(|(index, cell)| {
+        row.cells().take(MAX_CELLS).enumerate().find_map(|(index, cell)| {
             let text = key(&cell.text());
             let (name, value) = text.split_once('=').unwrap_or((&text, ""));
             INTERVAL.contains(&name).then_some(())?;
@@ -34,7 +37,7 @@ pub(super) fn interval(rows: &[TextRow]) -> Option<f64> {
 pub(super) fn texts(rows: &[TextRow], keys: &[&str]) -> Vec<(usize, String)> {
     let in_row = |row: &TextRow| {
         let (mut found, mut follows_key) = (Vec::new(), false);
-        for (index, cell) in row.cells().enumerate().filter(|(_, cell)| !cell.is_empty()) {
+        for (index, cell) in row.cells().take(MAX_CELLS).enumerate().filter(|(_, cell)| !cell.is_empty()) {
             // A number is a sample, beside which the setting stands.
             if cell.number().is_ok() {
                 follows_key = false;
