@@ -171,7 +171,8 @@ fn ringing_and_ripple_hardly_ever_lower_the_loss() {
 #[test]
 fn shapes_that_once_collapsed_lose_as_they_should() {
     let triangle = mirrored(&[(1.0, 1.0)]);
-    let llc = mirrored_curve(|time| if time < 0.004 { 9.0 } else { (1.5 * time - 0.5).cos() });
+    // Commutation puts a fifth of the swing into a spike, so the composite-waveform rule gives 2.9 times the triangle.
+    let llc = mirrored_curve(|time| (1.5 * time - 0.5).cos().max(10.0 - 450.0 * (time - 0.02).abs()));
     let spiked = mirrored(&[(0.139, 720.0), (4.861, 80.0)]);
     let ringing = mirrored_curve(|time| 1.0 + 2.0 * ring(time, 8.0, 4.0));
     let ripple = curve(|time| (TAU * time).cos() + 1.6 * (TAU * 32.0 * time).cos());
@@ -181,7 +182,7 @@ fn shapes_that_once_collapsed_lose_as_they_should() {
     let above = Interval::new(1.0, 10.0);
     let mut failures = Vec::new();
     for (name, outline, plain, peak_t, frequency_hz, temperature_c, expected) in [
-        ("77", llc, &triangle, 0.017, 250e3, 90.0, Interval::new(0.8, 2.0)),
+        ("77", llc, &triangle, 0.019, 250e3, 90.0, Interval::new(1.0, 4.0)),
         ("N87", spiked, &triangle, 0.05, 100e3, 90.0, above),
         ("N87", ringing, &triangle, 0.1, 100e3, 90.0, above),
         ("N49", ripple, &sine, 0.1, 100e3, 80.0, above),
