@@ -111,11 +111,16 @@ fn table_rows(Table { limits, law, bias, doubt, calibration }: &Table) -> Vec<Ve
         spans(&bias.measured),
         vec![bias.width],
         layer(&doubt.scatter),
-        doubt.coverage.iter().flat_map(|axis| [spans(&[axis.span]), spans(&axis.gaps)].concat()).collect(),
+        doubt
+            .coverage
+            .iter()
+            .flat_map(|axis| [spans(&[axis.span]), spans(&axis.gaps), vec![axis.rate]].concat())
+            .collect(),
         spans(&[doubt.slew]),
         doubt.shapes.as_flattened().to_vec(),
         layer(&doubt.whitening),
         vec![doubt.familiar],
+        vec![doubt.strange_variance],
         doubt.spread.to_vec(),
         vec![doubt.from_datasheet],
         vec![calibration.scatter],
