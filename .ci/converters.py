@@ -13,7 +13,6 @@ from dataclasses import dataclass
 from itertools import pairwise
 from math import pi, sqrt
 from pathlib import Path
-from typing import Any
 
 SWING_TOLERANCE, LOSS_TOLERANCE = 0.02, 0.05
 MODELS = """
@@ -25,7 +24,10 @@ MODELS = """
 
 @dataclass(frozen=True)
 class Case:
-    """The winding lies between the nodes a and b. `options` describe the converter, and `core` goes with both."""
+    """The winding lies between the nodes a and b. `options` describe the converter, and `core` goes with both.
+
+    LOAD and VOUT in the options stand for the current and the voltage that the circuit settles at.
+    """
 
     options: str
     core: str
@@ -73,7 +75,9 @@ def bridge_rectifier(to: str) -> str:
 def buck(options: str, duty: float, amps: float, start_a: float, is_synchronous: bool = False) -> Case:
     netlist = "Vin in 0 48\n" + gate("g", duty) + switch("1", "in", "a", "g") + f"L1 a b 40u ic={start_a}\nVo b out 0\n"
     netlist += "Bn n 0 v=1-v(g)\n" + switch("2", "a", "0", "n") if is_synchronous else "D2 0 a diode\n"
-    return Case(f"buck --vin 48 --vout 12 {options}", "--turns 10 --area 64mm2", netlist + output(12, amps), periods=300)
+    return Case(
+        f"buck --vin 48 --vout 12 {options}", "--turns 10 --area 64mm2", netlist + output(12, amps), periods=300
+    )
 
 
 def boost(duty: float, amps: float, start_a: float) -> Case:
@@ -144,7 +148,8 @@ def llc(kind: str, hertz: float, ohms: float, given: str) -> Case:
         netlist += "Eb b 0 w 0 1\n"
     tank = "--vin 400 --resonant-inductance 60u --capacitance 27n --magnetising-inductance 300u --turns-ratio 4"
     core = "--turns 32 --area 173mm2" if kind == "llc" else "--turns 28 --area 64mm2"
-    return Case(f"{kind} {tank} --load LOAD {given.replace('HERTZ', str(hertz))}", core, netlist, period_s, periods=200)
+    value = "VOUT" if given == "--vout" else hertz
+    return Case(f"{kind} {tank} --load LOAD {given} {value}", core, netlist, period_s, periods=200)
 
 
 def power_factor(kind: str, rms_v: float, watts: float, henries: float, core: str) -> Case:
@@ -170,6 +175,7 @@ def power_factor(kind: str, rms_v: float, watts: float, henries: float, core: st
 
 BUCK = "--inductance 40u --frequency 100k"
 LEG = switch("1", "in", "a", "g") + switch("2", "a", "0", "h")
+LLC_POINTS = [(90e3, 10, "--vout"), (125e3, 10, "--frequency"), (160e3, 8, "--vout"), (100e3, 60, "--frequency")]
 CASES = [
     buck(f"{BUCK} --load 2", 0.25, 2, 0.875),
     buck(f"{BUCK} --load 0.28125", 0.125, 0.28125, 0),
@@ -189,15 +195,13 @@ CASES = [
     bridge("half-bridge", 5, LEG + "C1 in b 20u ic=100\nC2 b 0 20u ic=100\n"),
     bridge("full-bridge", 10, LEG + switch("3", "in", "b", "h") + switch("4", "b", "0", "g")),
     bridge(
-        "push-pull", 10, "Va in a 0\n" + switch("1", "b", "0", "g") + secondary("p", 1, "c", "in") + switch("2", "c", "0", "h")
+        "push-pull",
+        10,
+        "Va in a 0\n" + switch("1", "b", "0", "g") + secondary("p", 1, "c", "in") + switch("2", "c", "0", "h"),
     ),
     *(dual_active_bridge("dab", shift, "--turns 40 --area 211mm2") for shift in (30, -50)),
     *(dual_active_bridge("dab-inductor", shift, "--turns 24 --area 173mm2") for shift in (30, -50)),
-    *(
-        llc(kind, *point)
-        for kind in ("llc", "llc-inductor")
-        for point in [(90e3, 10, "--vout VOUT"), (125e3, 10, "--frequency HERTZ"), (160e3, 8, "--vout VOUT"), (100e3, 60, "--frequency HERTZ")]
-    ),
+    *(llc(kind, *point) for kind in ("llc", "llc-inductor") for point in LLC_POINTS),
     power_factor("pfc-ccm", 115, 300, 600e-6, "--turns 50 --area 236mm2"),
     power_factor("pfc-ccm", 230, 150, 600e-6, "--turns 50 --area 125mm2"),
     power_factor("pfc-crm", 115, 100, 400e-6, "--turns 40 --area 125mm2"),
@@ -216,16 +220,17 @@ def simulate(case: Case, record: Path) -> list[list[float]]:
 let winding=v(a)-v(b)\nlet output={out}\nlet load={load}\nlet recorded={recorded}
 wrdata {record}.all winding output load\nwrdata {record} recorded\nquit\n.endc\n.end
 """
-    subprocess.run(["ngspice", "-b"], input="*\n" + case.netlist + MODELS + control, text=True, capture_output=True, timeout=60)
+    deck = "*\n" + case.netlist + MODELS + control
+    subprocess.run(["ngspice", "-b"], input=deck, text=True, capture_output=True, timeout=300)
     return [[float(cell) for cell in line.split()] for line in Path(f"{record}.all").read_text().splitlines()]
 
 
-def predict(options: str) -> Any:  # noqa: ANN401
+def predict(options: str) -> dict[str, float]:
     command = [sys.argv[1], "predict", "--material", "N27", "--temperature", "80", "--json", *options.split()]
     done = subprocess.run(command, capture_output=True, encoding="utf-8")
     if done.returncode:
         raise ValueError(f"cahr {options}\n{done.stderr}")
-    return json.loads(done.stdout)
+    return dict(json.loads(done.stdout))
 
 
 def mean(rows: list[list[float]], column: int) -> float:

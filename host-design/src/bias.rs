@@ -4,6 +4,7 @@ use crate::error::{Error, Result};
 use crate::field::Field;
 use crate::geometry::Geometry;
 use crate::inputs::{Inputs, within};
+use crate::units::Unit;
 use cahr_core::Magnetisation;
 use cahr_core::range::Interval;
 
@@ -83,6 +84,31 @@ impl Circuit {
                 Bias::Flux { mean_t: henries * ampere_turns / geometry.needed_area_m2("an inductance")? }
             }
         })
+    }
+}
+
+/// Refuses an inductance that a catalogue core does not reach at these turns even without a gap.
+pub(crate) fn require_reachable(
+    inputs: &Inputs,
+    geometry: &Geometry,
+    permeability: &dyn Fn() -> Option<f64>,
+) -> Result<()> {
+    /// Data sheets allow an ungapped core's inductance this far above the nominal one.
+    const TOLERANCE: f64 = 1.3;
+    let (Some(core), Some(turns), Some(henries)) = (geometry.core, geometry.turns, inputs.number(Field::Inductance)?)
+    else {
+        return Ok(());
+    };
+    let ungapped = Circuit::Lengths { path_m: core.path_length_m, gap_m: 0.0 };
+    match ungapped.inductance_h(geometry, permeability) {
+        Ok(most_h) if henries > TOLERANCE * most_h => {
+            let [asked, most] = [henries, most_h].map(|at| Unit::Henry.format(at));
+            Err(Error::Limit(
+                Field::Inductance,
+                format!("the inductance is {asked}, but {turns} turns give about {most} without any gap"),
+            ))
+        }
+        _ => Ok(()),
     }
 }
 

@@ -1,7 +1,7 @@
 //! From a request to the case at each of its points. What all points share is read once.
 
 use crate::answer::Answer;
-use crate::bias::{Bias, Circuit};
+use crate::bias::{Bias, Circuit, require_reachable};
 use crate::case::{Case, Temperature};
 use crate::converter::{self, Converter, Mode, Operation, Pattern, Specification};
 use crate::cores::{self, StandardCore};
@@ -115,17 +115,14 @@ impl<'a> Question<'a> {
     pub fn case(&self, inputs: &Inputs, core: Option<&'static StandardCore>, model: &OwnedModel) -> Result<Case> {
         let geometry = Geometry::read(inputs, core)?;
         let permeability = inputs.number(Field::Permeability)?;
-        let initial =
-            || model.compact().map(|compact| compact.magnetisation(WARM_C).permeability).or(model.info().permeability);
+        let initial = || model.compact().map(|compact| compact.magnetisation(WARM_C).permeability);
+        let relative = || permeability.or_else(|| initial().or(model.info().permeability).map(f64::from));
         let temperature = temperature(inputs, &geometry)?;
-        let drive = self.drive(&Specification {
-            inputs,
-            geometry: &geometry,
-            permeability: &|| permeability.or_else(|| initial().map(f64::from)),
-        })?;
+        let drive = self.drive(&Specification { inputs, geometry: &geometry, permeability: &relative })?;
         let bias = Bias::read(inputs, &geometry)?
             .map_or_else(|| bias_of_load(&drive, inputs, &geometry), |given| Ok(Some(given)))?;
         inputs.require_all_read(self.kind())?;
+        require_reachable(inputs, &geometry, &relative)?;
         Ok(Case { drive, temperature, bias, permeability, geometry })
     }
 

@@ -34,7 +34,7 @@ pub enum Error {
     #[error(transparent)]
     Format(#[from] FormatError),
     /// No built-in material has this name.
-    #[error("{0:?}: {UnknownMaterial}")]
+    #[error("{0:?}: {UnknownMaterial}. For any other ferrite, `cahr train` makes a model from its datasheet's curves")]
     UnknownMaterial(String),
     /// One row of a data set cannot be used.
     #[error("{place}: {cause}")]

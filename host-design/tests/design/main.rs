@@ -1,9 +1,12 @@
 //! Requests, units, converters, the thermal balance and plots.
 
 mod converters;
+mod elements;
+mod everyday;
 #[cfg(feature = "plot")]
 mod plots;
 mod requests;
+mod saturation;
 mod thermal;
 mod units;
 

@@ -60,7 +60,12 @@ def predict(model: Model, arrays: _Arrays, policy: _Policy, with_field: bool) ->
 def columns() -> list[str]: ...
 def reasons() -> list[str]: ...
 def elements(
-    model: Model, flux: NDArray[Any], frequency: float, temperature: _Floats, volume: NDArray[np.float64], policy: _Policy
+    model: Model,
+    flux: NDArray[Any],
+    frequency: float,
+    temperature: _Floats,
+    volume: NDArray[np.float64],
+    policy: _Policy,
 ) -> tuple[_Floats, dict[str, float] | None]: ...
 def cores(pattern: str) -> list[dict[str, Any]]: ...
 def sweep(

@@ -221,7 +221,9 @@ class LossModel:
         policy = self._policy(fast, out_of_range, compact, measured_only)
         table, total = _native.elements(self._model, samples, frequency, floats(temperature), volumes, policy)
         loss_w, low_w, high_w = table[:3] * volumes.ravel()
-        return MeshLoss(_from_table(_PREDICTED, table, loss_w=loss_w, loss_low_w=low_w, loss_high_w=high_w), **total or {})
+        return MeshLoss(
+            _from_table(_PREDICTED, table, loss_w=loss_w, loss_low_w=low_w, loss_high_w=high_w), **total or {}
+        )
 
     def evaluate(self, data: Dataset, *, fast: bool | None = None, compact: bool = False) -> dict[str, Any]:
         """Scores the model on every row, extrapolating where it must.

@@ -55,7 +55,9 @@ class Prediction:
     @property
     def estimated_because(self) -> Values:
         """The list of quantities for which the answer is estimated, or an array of such lists."""
-        return np.frompyfunc(lambda bits: [name for name, bit in _REASONS.items() if int(bits) & bit], 1, 1)(self._reasons)
+        return np.frompyfunc(lambda bits: [name for name, bit in _REASONS.items() if int(bits) & bit], 1, 1)(
+            self._reasons
+        )
 
 
 @dataclass(frozen=True, eq=False)
