@@ -7,20 +7,6 @@ use cahr_core::{Info, Origin, materials};
 use cahr_model::OwnedModel;
 use serde::Serialize;
 
-/// The cores that MagNet measured. It does not name those of its five further materials.
-const MEASURED_CORES: [(&str, &str); 10] = [
-    ("3C90", "TX25/15/10"),
-    ("3C94", "TX20/10/7"),
-    ("3E6", "TX22/14/6.4"),
-    ("3F4", "E32/6/20"),
-    ("77", "5977001401"),
-    ("78", "5978007601"),
-    ("N27", "R20/10/7"),
-    ("N30", "R22.1/13.7/6.35"),
-    ("N49", "R16/9.6/6.3"),
-    ("N87", "R34/20.5/12.5"),
-];
-
 /// A model's description. A list of them is the JSON of `cahr materials`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Description {
@@ -50,7 +36,6 @@ impl Description {
     pub fn of(model: &OwnedModel) -> Self {
         let Info { name, range, measured, permeability, bias, origin, maker_ratio, .. } = model.info();
         let built_in = materials::find(name).ok().filter(|material| material.file == model.as_bytes());
-        let core = MEASURED_CORES.iter().find(|(material, _)| built_in.is_some_and(|found| found.name == *material));
         Self {
             name: name.to_string(),
             maker: built_in.map(|material| material.maker),
@@ -61,7 +46,7 @@ impl Description {
             },
             range: *range,
             measured: (*origin != Origin::Datasheet).then_some(*measured),
-            measured_core: core.map(|(_, core)| *core),
+            measured_core: built_in.and_then(|material| material.measured_core),
             max_bias_a_per_m: bias.map_or(0.0, |bias| bias.max_a_per_m),
             permeability: *permeability,
             maker_ratio: *maker_ratio,
