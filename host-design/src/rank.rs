@@ -8,6 +8,7 @@ use crate::inputs::Inputs;
 use crate::question::Question;
 use crate::request::Request;
 use crate::turns::{self, Limits};
+use crate::units::Unit;
 use cahr_core::Workspace;
 use cahr_model::OwnedModel;
 use rayon::prelude::*;
@@ -88,7 +89,9 @@ impl Ranking {
             let best = words(&self.ranked.first()?.answer);
             self.ranked.iter().all(|entry| words(&entry.answer) == best).then_some(best)
         };
-        let state = shared(Answer::state).unwrap_or("each at its own temperature and DC bias".into());
+        let temperature = || shared(|answer| Unit::Celsius.format(answer.temperature_c));
+        let state = shared(Answer::state).or_else(|| Some(temperature()? + ", each at its own DC bias"));
+        let state = state.unwrap_or("each at its own temperature".into());
         shared(Answer::excitation).map_or(state.clone(), |excitation| format!("{excitation}, {state}"))
     }
 }
@@ -170,8 +173,8 @@ impl Ranked {
     /// Whether a later entry could as well be the better one. The two bands are independent, so they add in squares.
     fn ties_with(&self, later: &Self) -> bool {
         let ([loss, _, high], [later_loss, later_low, _]) = (self.answer.loss().1, later.answer.loss().1);
-        let doubt = (high / loss).ln().hypot((later_loss / later_low).ln());
-        self.merit().0 == later.merit().0 && (later_loss == loss || (later_loss / loss).ln() <= doubt)
+        let doubt = libm::hypot(libm::log(high / loss), libm::log(later_loss / later_low));
+        self.merit().0 == later.merit().0 && (later_loss == loss || libm::log(later_loss / loss) <= doubt)
     }
 }
 

@@ -6,6 +6,7 @@ use crate::error::{Error, Result};
 use crate::field::Field;
 use crate::inputs::Inputs;
 use crate::units::Unit;
+use cahr_core::si::significant;
 
 /// More than a ferrite power core is wound with.
 const MAX_TURNS: u32 = 1000;
@@ -62,12 +63,14 @@ impl Limits {
             ))
         };
         let (loss_w, at_c) = (answer.loss().1[0], f64::from(answer.temperature_c));
+        let percent = |share: f64| significant(share * 100.0);
         let margin = answer.prediction.saturation_margin.map_or(f64::NAN, f64::from);
         match *self {
             Self { margin: Some(_), .. } if margin.is_nan() => Err(cahr_core::Error::NeedsRetraining.into()),
-            Self { margin: Some(least), .. } if margin < least => {
-                beyond(Field::MinMargin, "saturation margin", Unit::Share, margin, least)
-            }
+            Self { margin: Some(least), .. } if margin < least => Err(Error::Limit(
+                Field::MinMargin,
+                format!("the saturation margin is {} %, below the limit of {} %", percent(margin), percent(least)),
+            )),
             Self { loss_w: Some(most), .. } if loss_w > most => {
                 beyond(Field::MaxLoss, "loss", Unit::Watt, loss_w, most)
             }
@@ -95,17 +98,20 @@ pub(crate) fn fewest(
     let (last, mut refused, mut refusal) = ((most as u32).min(MAX_TURNS), 0, does_not_fit(most));
     let mut enough = loop {
         if refused >= last {
-            return Err(refusal);
+            let is_full = (1..MAX_TURNS).contains(&last) && !refusal.is_about_the_question();
+            return Err(if is_full {
+                Error::Limit(Field::WireArea, format!("{}; {refusal}", does_not_fit(most)))
+            } else {
+                refusal
+            });
         }
         let turns = last.min(refused + if tries_each { 1 } else { 1 + refused / STEP_DIVISOR });
         match attempt(turns.into()) {
             Ok(answer) => break (turns, answer),
             Err(error @ (Error::Usage(..) | Error::NeedsCurrent)) => return Err(error),
-            // A broken limit says more than a refusal at yet more turns.
-            Err(error) if matches!(error, Error::Limit(..)) || refused == 0 || !matches!(refusal, Error::Limit(..)) => {
-                refusal = error
-            }
-            Err(_) => {}
+            // A broken limit says more than a model's refusal of the tiny flux at yet more turns.
+            Err(Error::Model(_)) if refused > 0 && matches!(refusal, Error::Limit(..)) => {}
+            Err(error) => refusal = error,
         }
         refused = turns;
     };

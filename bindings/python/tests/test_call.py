@@ -57,7 +57,7 @@ def test_no_rows(model):
         ((sine(128), 100e3, 298), "kelvin"),
         ((sine(128), 100, 25), "kHz"),
         ((sine(128, 100), 100e3, 25), "millitesla"),
-        ((sine(128) + 0.05, 100e3, 25), "DC offset"),
+        ((sine(128) + 0.45, 100e3, 25), "550 mT"),
         (([sine(128), sine(128) * np.nan], 100e3, 25), "row 1: flux density is not a finite number"),
         (([], 100e3, 25), "number of samples"),
         ((np.zeros((2, 2, 128)), 100e3, 25), "b_field has the shape"),
@@ -88,19 +88,39 @@ def test_a_prediction_says_what_it_is_for(model):
     assert found.field_a_per_m.shape == np.asarray(cahr.triangle(0.125, 0.3)).shape == (1024,)
 
 
-def test_bias(model, biased_model):
-    p, h = biased_model(cahr.sine(0.08), 120e3, 50, bias=[0, 30, -30])
-    assert p[0] == model(cahr.sine(0.08), 120e3, 50)[0]
-    assert p[1] == p[2] == pytest.approx(p[0] * (1 + (30 / 40) ** 2), rel=0.1)
-    assert_array_equal(h[0], h[1])
-    with pytest.raises(ValueError, match="bias=0 gives the unbiased loss"):
-        model(cahr.sine(0.08), 120e3, 50, bias=30)
+def test_bias(model):
+    p, _ = model(cahr.sine(0.08), 120e3, 50, bias=[0, 30, -30])
+    assert p[0] == model(cahr.sine(0.08), 120e3, 50)[0] < p[1] == p[2]
+    offset = model.predict(sine(1024, 0.08) + 0.1, 120e3, 50)
+    assert offset.loss_w_per_m3 == pytest.approx(model(sine(1024, 0.08), 120e3, 50, bias=offset.bias_a_per_m)[0], 1e-3)
+
+
+def test_each_row_has_its_evidence(model):
+    found = model.predict(cahr.sine(0.1), 100e3, [50, 120, 200], compact=True, out_of_range="nan")
+    assert found.evidence.tolist() == ["measured", "estimated", "refused"]
+    assert found.estimated_because.tolist() == [[], ["temperature"], []]
+    assert model.predict(cahr.sine(0.1), 100e3, 120).estimated_because == ["temperature"]
+    with pytest.raises(ValueError, match="120 °C"):
+        model.predict(cahr.sine(0.1), 100e3, 120, measured_only=True)
+
+
+def test_a_mesh_loses_what_its_elements_do(model):
+    b = np.array([sine(128), sine(128, 0), sine(128, 1e-9) + 0.1, sine(128, 0.05) - 0.1])
+    volumes, temperatures = [1e-6, 2e-6, 3e-6, 4e-6], [25, 50, 70, 90]
+    mesh = model.elements(b, 100e3, temperatures, volumes, compact=True)
+    assert_array_equal(mesh.elements.loss_w_per_m3, model.predict(b, 100e3, temperatures, compact=True).loss_w_per_m3)
+    assert mesh.loss_low_w < mesh.loss_w == pytest.approx(mesh.elements.loss_w.sum())
+    slanted = (b[:, :, None] * [0.6, 0, -0.8]).astype("f4")
+    assert model.elements(slanted, 100e3, temperatures, volumes, compact=True).loss_w == pytest.approx(mesh.loss_w, 1e-3)
+    assert np.isnan(model.elements(b * 6, 100e3, 25, 1e-6, out_of_range="nan").loss_w)
+    with pytest.raises(ValueError, match="temperature has 2 rows"):
+        model.elements(b, 100e3, [25, 50], 1e-6)
 
 
 def test_names_and_files(model, tmp_path):
-    assert len(cahr.MATERIALS) == 15
+    assert len(cahr.MATERIALS) == 36
     with pytest.raises(ValueError, match="3C90.*N87"):
-        cahr.LossModel("N88")
+        cahr.LossModel("N99")
     with pytest.raises(FileNotFoundError):
         cahr.LossModel.load(tmp_path / "model")
     model.save(tmp_path / "model")

@@ -41,13 +41,13 @@ def test_every_drive_of_the_same_triangle_agrees(model, tmp_path):
         assert found.loss_w == pytest.approx(expected * 2e-6, rel=0.02)
 
 
-def test_a_buck_needs_its_current(biased_model):
+def test_a_buck_needs_its_current(model):
     buck = cahr.Converter("buck", input_v=36, output_v=12, **COIL)
     with pytest.raises(ValueError, match="dc_current="):
-        biased_model.solve(buck, 100e3, temperature=60)
+        model.solve(buck, 100e3, temperature=60)
     current = cahr.Current([0.05, 0.1], turns=10, path_m=0.05, gap_m=0)
     assert_array_equal(
-        biased_model.sweep(buck, 100e3, temperature=60, bias=current, synchronous=True).bias_a_per_m, [10, 20]
+        model.sweep(buck, 100e3, temperature=60, bias=current, synchronous=True).bias_a_per_m, [10, 20]
     )
 
 

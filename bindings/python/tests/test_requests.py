@@ -18,6 +18,9 @@ TANK = "--vin 400 --resonant-inductance 60uH --capacitance 27nF --magnetising-in
 
 ANSWERED = [
     f"{SINE} --volume 1.76cm3 --fast",
+    f"{SINE} --compact --measured-only",
+    "--converter pfc-ccm --vin 115 --vout 400 --power 300 --inductance 600u --frequency 100k --turns 50 "
+    "--core e42/21/20 --ambient 90",
     f"{SINE} --dc-current 1 --turns 10 --path-length 54mm --gap 0.2mm --permeability 2000",
     "--trapezoid 0.2,0.4 --frequency 130k --peak 70m --ambient 40 --core etd34 --stack 2",
     "--segments 4us:12V,6us:-8V --turns 8 --area 32.6mm2 --temperature 80 --bias 15",

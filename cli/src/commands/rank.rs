@@ -10,6 +10,8 @@ use std::path::PathBuf;
 
 /// The rows that are printed unless --top says otherwise. Every built-in material fits.
 const USUAL_ROWS: usize = 50;
+/// More refused pairs of a core and a material are grouped by their reasons.
+const MAX_LISTED_PAIRS: usize = 10;
 
 const EXAMPLES: &str = "\
 Every built-in material takes part unless --material names some. The loss is the core's: the winding's is yours to add.
@@ -86,7 +88,7 @@ fn print_refused(out: &mut impl Write, ranking: &Ranking) -> io::Result<()> {
         return Ok(());
     }
     writeln!(out, "\nNo answer:")?;
-    if ranking.refused.len() <= USUAL_ROWS {
+    if ranking.refused[0].choice.core.is_none() || ranking.refused.len() <= MAX_LISTED_PAIRS {
         return output::table(
             out,
             &ranking.refused.iter().map(|entry| row!["", entry.choice, entry.error]).collect::<Vec<_>>(),

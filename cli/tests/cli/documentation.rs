@@ -20,24 +20,39 @@ fn the_worked_design_runs_and_picks_its_material() {
     desk.write("buck.txt", page("example/buck.txt"));
     let commands = commands(&page("design-example.md"));
     let results: Vec<_> = commands.iter().map(|command| desk.json(command)).collect();
-    let [read, ranking, loads, frequencies] = &results[..] else { panic!("{commands:?}") };
+    let [ranking, corners, steady, read] = &results[..] else { panic!("{commands:?}") };
+    let is_chosen = |entry: &&serde_json::Value| entry["core"] == "ETD 24/15/9" && entry["material"] == "3C90";
+    assert_eq!(ranking["ranked"][0]["core"], "ETD 24/15/9");
+    let chosen = ranking["ranked"].as_array().unwrap().iter().find(is_chosen).unwrap();
+    assert!((45.0..=50.0).contains(&number(chosen, "turns")), "{chosen}");
+    for corner in corners.as_array().unwrap() {
+        assert!(number(corner, "loss_w") < 1.0 && number(corner, "saturation_margin") > 0.25, "{corner}");
+    }
+    assert!((80.0..110.0).contains(&number(steady, "temperature_c")), "{steady}");
     assert_near(number(read, "frequency_hz"), 200e3, 0.005);
     assert_near(number(read, "peak_flux_t"), 0.044, 0.02);
-    let (best, next) = (&ranking["ranked"][0], &ranking["ranked"][1]);
-    assert_eq!(best["material"], "N49");
-    assert!(number(best, "loss_high_w") < number(next, "loss_low_w"));
-    assert!(number(&loads[3], "loss_w") > number(&loads[0], "loss_w"));
-    assert_near(number(&frequencies[1], "loss_w"), number(best, "loss_w"), 0.05);
-    assert!(desk.read("rank.svg").contains("N49"));
 }
 
 #[test]
 fn the_examples_that_need_no_files_run() {
     let desk = Desk::new();
-    let help =
-        ["", "predict", "sweep", "rank", "materials", "export"].map(|command| desk.ok(&format!("{command} --help")));
-    let mut examples = commands(&(help.concat() + &page("cli.md")));
-    let needs_more = ["--model ", "--voltage", "--flux", "--points", "--data", "train", "evaluate", "bench", " > "];
+    let help = ["", "predict", "sweep", "rank", "materials", "cores", "export"]
+        .map(|command| desk.ok(&format!("{command} --help")));
+    let mut examples = commands(&(help.concat() + &page("cli.md") + &page("converters.md")));
+    let needs_more = [
+        "--model ",
+        "--voltage",
+        "--flux",
+        "--points",
+        "--data",
+        "train",
+        "calibrate",
+        "elements",
+        "measure ",
+        "evaluate",
+        "bench",
+        " > ",
+    ];
     examples.retain(|example| !needs_more.iter().any(|word| example.contains(word)));
     assert!(examples.len() >= 20, "{examples:?}");
     examples.iter().for_each(|example| drop(desk.ok(example)));

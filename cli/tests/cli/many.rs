@@ -1,6 +1,6 @@
 //! Tables of points, sweeps and rankings.
 
-use crate::{Desk, SINE, number, text};
+use crate::{Desk, SINE, assert_near, number, text};
 use serde_json::Value;
 use std::f64::consts::TAU;
 use std::io::Read;
@@ -11,8 +11,8 @@ const LOSS: &str = "loss_w_per_m3";
 #[test]
 fn a_refused_row_keeps_its_place() {
     let desk = Desk::new();
-    desk.write("p.csv", "frequency_hz,peak_flux_t,temperature_c\n100000,0.1,120\n100000,0.1,25\n");
-    desk.refuses("predict --material N87 --points p.csv --out p.txt", &["1 of 2", "line 2", "120 °C", "DC bias of 0"]);
+    desk.write("p.csv", "frequency_hz,peak_flux_t,temperature_c\n100000,0.1,160\n100000,0.1,25\n");
+    desk.refuses("predict --material N87 --points p.csv --out p.txt", &["1 of 2", "line 2", "160 °C", "DC bias of 0"]);
     let single = &desk.json(&format!("predict --material N87 {SINE}"))[LOSS];
     assert_eq!(desk.read("p.txt"), format!("nan\n{single}\n"));
     assert!(!desk.ok("predict --material N87 --points p.csv --extrapolate").contains("nan"));
@@ -38,24 +38,28 @@ fn an_output_cannot_replace_a_folders_measurements() {
 #[test]
 fn a_sweep_is_its_points_in_order() {
     let desk = Desk::new();
-    let sweep = "sweep --material N87 --triangle 0.3:0.5:2 --frequency 100k --peak 80mT --temperature 30,120";
-    let csv = desk.fails(sweep, &["2 of 4", "120 °C"]);
+    let sweep = "sweep --material N87 --triangle 0.3:0.5:2 --frequency 100k --peak 80mT --temperature 30,160";
+    let csv = desk.fails(sweep, &["2 of 4", "160 °C"]);
     desk.refuses(&format!("{sweep} --out s.json"), &["2 of 4"]);
     let json: Vec<Value> = serde_json::from_str(&desk.read("s.json")).unwrap();
     let mut lines = csv.lines().map(|line| line.split(','));
     let header = lines.next().unwrap();
     assert_eq!((json.len(), lines.clone().count()), (4, 4));
     for ((cells, object), (duty, celsius)) in
-        lines.zip(&json).zip([(0.3, 30.0), (0.3, 120.0), (0.5, 30.0), (0.5, 120.0)])
+        lines.zip(&json).zip([(0.3, 30.0), (0.3, 160.0), (0.5, 30.0), (0.5, 160.0)])
     {
         assert_eq!((number(object, "duty"), number(object, "temperature_c")), (duty, celsius));
-        for (name, cell) in header.clone().zip(cells).filter(|(name, _)| *name != "extrapolated") {
+        for (name, cell) in header.clone().zip(cells).filter(|(name, _)| !["extrapolated", "estimated"].contains(name))
+        {
             assert_eq!(object[name].as_f64(), Some(cell.parse().unwrap()).filter(|_| cell != "nan"), "{name}");
         }
         if celsius == 30.0 {
             let point =
                 format!("predict --material N87 --triangle {duty} --frequency 100k --peak 80mT --temperature 30");
-            assert_eq!(object[LOSS], desk.json(&point)[LOSS]);
+            let point = desk.json(&point);
+            for key in [LOSS, "fit_low_w_per_m3", "saturation_margin", "evidence", "estimated_because"] {
+                assert_eq!(object[key], point[key], "{key}");
+            }
         } else {
             assert!(object[LOSS].is_null() && object["error"].is_string());
         }
@@ -72,17 +76,43 @@ fn a_sweep_past_its_limit_is_refused() {
 #[test]
 fn a_ranking_accounts_for_every_material() {
     let desk = Desk::new();
-    let json = desk.json(&format!("rank {SINE} --bias 10"));
+    let json = desk.json(&format!("rank {SINE} --bias 10 --measured-only"));
     let (ranked, refused) = (json["ranked"].as_array().unwrap(), json["refused"].as_array().unwrap());
     assert_eq!(ranked.len() + refused.len(), desk.json("materials").as_array().unwrap().len());
     assert!(ranked.len() > 1 && ranked.is_sorted_by_key(|entry| number(entry, LOSS)));
     assert!(
-        refused.iter().any(|entry| entry["material"] == "N87") && refused.iter().all(|entry| entry[LOSS].is_null())
+        refused.iter().any(|entry| entry["material"] == "N97") && refused.iter().all(|entry| entry[LOSS].is_null())
     );
     let best = desk.json(&format!("predict --material {} {SINE} --bias 10", ranked[0]["material"]));
     assert_eq!(best[LOSS], ranked[0][LOSS]);
-    desk.fails("rank --sine --frequency 5M --peak 10m --temperature 25", &["no material", "--extrapolate"]);
+    desk.fails("rank --sine --frequency 20M --peak 10m --temperature 25", &["no material", "--extrapolate"]);
     desk.refuses("rank --sine --frequency 100k --peak 100m --temperature 298", &["kelvin"]);
+}
+
+#[test]
+fn a_mesh_loses_what_its_elements_do() {
+    let desk = Desk::new();
+    let sample = |peak_t: f64, n: i32| format!(",{},0", peak_t * (f64::from(n) * TAU / 64.0).sin());
+    let row = |peak_t| format!("1e-6,25{}\n", (0..64).map(|n| sample(peak_t, n)).collect::<String>());
+    desk.write("mesh.csv", [0.1, 0.0, 0.1].map(row).concat());
+    let elements = "elements mesh.csv --material N87 --frequency 100k --components 2 --out each.txt";
+    let single_w = number(&desk.json(&format!("predict --material N87 {SINE}")), LOSS) * 1e-6;
+    assert_near(number(&desk.json(elements), "loss_w"), 2.0 * single_w, 0.02);
+    assert_eq!(desk.read("each.txt").lines().nth(1), Some("0.0"));
+    desk.write("mesh.csv", [0.1, 0.9].map(row).concat());
+    desk.refuses(elements, &["line 2", "900 mT"]);
+    desk.write("mesh.csv", row(0.1) + "1e-6,25,0,0\n");
+    desk.refuses(elements, &["line 2", "as many samples"]);
+}
+
+#[test]
+fn materials_say_where_they_come_from() {
+    let list = Desk::new().json("materials --material N87,N97");
+    assert_eq!((&list[0]["maker"], &list[1]["source"]), (&"TDK".into(), &"datasheet".into()));
+    assert!(
+        list[0]["measured_core"].is_string() && number(&list[0], "maker_ratio") < 1.0 && list[1]["measured"].is_null()
+    );
+    assert!(number(&list[0]["measured"]["temperature_c"], "max") < number(&list[0]["temperature_c"], "max"));
 }
 
 #[test]

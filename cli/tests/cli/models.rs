@@ -21,13 +21,9 @@ fn desk_with_rows() -> Desk {
 fn a_trained_model_predicts_and_is_evaluated() {
     let desk = desk_with_rows();
     let said = desk.ok("train rows.csv --recipe paper --from n87 --epochs 5 --out 'a<b>&.cahr' --plot curve.svg");
-    assert!(said.contains("H not calibrated"), "{said}");
+    assert!(said.contains("measured"), "{said}");
     assert!(desk.read("curve.svg").contains("a&lt;b&gt;&amp;"));
     assert_eq!(desk.json(&format!("predict --model 'a<b>&.cahr' {SINE}"))["field_calibrated"], false);
-    desk.refuses(
-        &format!("predict --model 'a<b>&.cahr' {SINE} --turns 8 --dc-current 1 --path-length 4cm --gap 1mm"),
-        &["--permeability"],
-    );
 
     let json = desk.json("evaluate --model 'a<b>&.cahr' rows.csv --baselines --plot errors.png");
     assert_eq!(json["rows"], 100);
@@ -56,7 +52,7 @@ fn ctrl_c_leaves_a_usable_model() {
     let mut train = desk.command("train rows.csv --recipe paper --from N87 --epochs 100000 --out m.cahr");
     let mut child = train.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
     let mut lines = BufReader::new(child.stderr.take().unwrap()).lines();
-    assert!(lines.any(|line| line.unwrap().contains("ETA")));
+    assert!(lines.any(|line| line.unwrap().contains("network")));
     assert!(Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap().success());
     assert!(lines.any(|line| line.unwrap().contains("stopped early")));
     assert_eq!(child.wait().unwrap().code(), Some(130));
@@ -81,7 +77,7 @@ fn an_exported_model_file_predicts_the_same() {
 }
 
 #[test]
-fn bench_times_both_paths() {
+fn bench_times_every_path() {
     let json = Desk::new().json("bench");
-    assert!(number(&json, "full_us") > 0.0 && number(&json, "fast_us") > 0.0);
+    assert!(["full_us", "fast_us", "compact_us"].iter().all(|key| number(&json, key) > 0.0));
 }

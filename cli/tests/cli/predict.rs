@@ -9,7 +9,7 @@ const COIL: &str = "--turns 8 --area 64mm2 --temperature 60";
 #[test]
 fn the_json_has_the_bits_of_the_core() {
     let (model, point) = (materials::N87.load().unwrap(), OperatingPoint::new(100e3, 25.0));
-    for (flag, options) in [("", Options::default()), ("--fast", Options::FAST)] {
+    for (flag, options) in [("", Options::default()), ("--fast", Options::FAST), ("--compact", Options::COMPACT)] {
         let expected = model.predict(&mut Workspace::new(), &Shape::Sine { peak_t: 0.1 }, point, options).unwrap();
         let json = Desk::new().json(&format!("predict --material n87 {SINE} --volume 2cm3 {flag}"));
         let keys = [LOSS, "loss_low_w_per_m3", "loss_high_w_per_m3", "frequency_hz", "peak_flux_t", "bias_a_per_m"];
@@ -51,16 +51,31 @@ fn refusals_name_the_cause() {
     desk.refuses(&at("--frequency 100 --peak 100m --temperature 25"), &["frequency is 100 Hz", "kHz"]);
     desk.refuses(&at("--frequency 100k --peak 100 --temperature 25"), &["millitesla"]);
     desk.refuses(&at("--frequency 100k --peak 100m --temperature 298"), &["kelvin"]);
-    desk.refuses(&at("--frequency 100k --peak 100m --temperature -20"), &["-20 °C", "valid range", "--extrapolate"]);
+    desk.refuses(&at("--frequency 100k --peak 100m --temperature -60"), &["-60 °C", "valid range", "--extrapolate"]);
     desk.refuses(&at("--frequency 100k --peak 100mV --temperature 25"), &["--peak", "80mT"]);
     desk.refuses(&at("--frequency 100k --peak 0,1 --temperature 25"), &["decimal point"]);
     desk.refuses(&at("--frequency 100k --peak 100m"), &["--temperature"]);
-    desk.refuses(&format!("predict --material N88 {SINE}"), &["3C95", "N87"]);
+    desk.refuses(&format!("predict --material N99 {SINE}"), &["3C95", "N87", "datasheet"]);
     desk.refuses(&format!("predict --material N87 {SINE} --volume 1.76"), &["cm³"]);
     desk.refuses(&format!("predict --material N87 {SINE} --volume -1"), &["volume is -1 m³"]);
     desk.refuses(&format!("predict --material N87 {SINE} --plot loop.jpg"), &[".svg or .png"]);
     desk.refuses(&format!("predict --material N87 --segments 2us:12,3us:12 {COIL}"), &["imbalance"]);
-    assert_eq!(desk.json(&at("--frequency 100k --peak 100m --temperature 110 --extrapolate"))["extrapolated"], true);
+    assert_eq!(desk.json(&at("--frequency 100k --peak 100m --temperature 150 --extrapolate"))["extrapolated"], true);
+}
+
+#[test]
+fn an_estimate_says_why_and_can_be_refused() {
+    let desk = Desk::new();
+    let at =
+        |celsius: u32| format!("predict --material N87 --sine --frequency 100k --peak 100m --temperature {celsius}");
+    assert_eq!(desk.json(&format!("{} --measured-only", at(50)))["evidence"], "measured");
+    let hot = desk.json(&at(120));
+    assert_eq!((&hot["evidence"], &hot["estimated_because"]), (&"estimated".into(), &vec!["temperature"].into()));
+    let keys = ["loss_low_w_per_m3", "fit_low_w_per_m3", LOSS, "fit_high_w_per_m3", "loss_high_w_per_m3"];
+    assert!(keys.map(|key| number(&hot, key)).is_sorted());
+    assert!(desk.ok(&at(120)).contains("estimated for temperature"));
+    desk.refuses(&format!("{} --measured-only", at(120)), &["120 °C", "--measured-only"]);
+    desk.refuses(&format!("{} --compact --plot loop.svg", at(50)), &["no H"]);
 }
 
 #[test]
@@ -84,8 +99,7 @@ fn the_bias_is_asked_for_worked_out_and_stated() {
     let desk = Desk::new();
     let buck = format!("--converter buck --vin 48 --vout 12 --frequency 200k {COIL}");
     desk.refuses(&format!("predict --material N27 {buck}"), &["--dc-current", "--bias 0"]);
-    desk.refuses(&format!("predict --material N87 {SINE} --bias 10"), &["--bias 0"]);
-    desk.refuses(&format!("predict --material N87 {buck} --duty 0.2"), &["discontinuous", "--bias 0"]);
+    assert!(number(&desk.json(&format!("predict --material N87 {buck} --duty 0.2")), "bias_a_per_m") > 1.0);
     for lengths in ["--path-length 40", "--path-length 40mm --gap 0.5"] {
         desk.refuses(&format!("predict --material N27 {buck} --dc-current 1 {lengths}"), &["looks like mm"]);
     }
@@ -108,7 +122,7 @@ fn the_steady_temperature_balances_the_loss() {
     assert_near(number(&json, "temperature_c"), 10.0 + 40.0 * (number(&json, "loss_w") + 0.2), 1e-4);
     assert_eq!(desk.json(&format!("{core} --temperature {}", json["temperature_c"]))[LOSS], json[LOSS]);
     desk.refuses(&format!("{core} --ambient 40 --thermal-resistance 5000"), &["run"]);
-    desk.refuses(&format!("{core} --ambient 0 --thermal-resistance 1"), &["below the valid range"]);
+    desk.refuses(&format!("{core} --ambient -60 --thermal-resistance 1"), &["below the valid range"]);
     desk.refuses(&format!("{core} --ambient 313 --thermal-resistance 1"), &["kelvin"]);
 }
 
@@ -116,7 +130,7 @@ fn the_steady_temperature_balances_the_loss() {
 fn a_refusal_leaves_old_files_whole() {
     let desk = Desk::new();
     desk.write("old.svg", "old");
-    desk.refuses(&format!("predict --material N87 {SINE} --bias 10 --plot old.svg"), &["bias"]);
+    desk.refuses(&format!("predict --material N87 {SINE} --bias 9k --plot old.svg"), &["saturates"]);
     desk.refuses("predict --material N87 --flux old.svg --temperature 25 --out ./old.svg", &["its own file"]);
     assert_eq!((desk.read("old.svg").as_str(), desk.0.path().read_dir().unwrap().count()), ("old", 1));
 }

@@ -27,7 +27,7 @@ fn a_refusal_names_its_field() {
         ("--temperature 298", Field::Temperature),
         ("--frequency 100", Field::Frequency),
         ("--peak 80", Field::Peak),
-        ("--material N88", Field::Material),
+        ("--material N99", Field::Material),
         ("--core e42", Field::Core),
         ("--core etd34 --area 97mm2", Field::Area),
         ("--vin 12", Field::Vin),

@@ -29,21 +29,21 @@ class Prediction:
     bias_a_per_m: Values
     extrapolated: Values
     """Whether the input was outside the valid range, where the band does not hold."""
-    fit_low_w_per_m3: Values
-    fit_high_w_per_m3: Values
-    _reasons: Values = field(repr=False)
-    saturation_margin: Values = None
-    """The share of the saturation flux density that DC and AC together leave unused."""
     loss_w: Values = None
     """The loss in watts, if a volume was given."""
-    loss_low_w: Values = None
-    loss_high_w: Values = None
-    estimated_thermal_resistance_k_per_w: Values = None
-    """The thermal resistance that was taken from the core's size, if none was given."""
     field_a_per_m: Floats | None = field(default=None, repr=False)
     """H at the instants of B, if it was asked for. Under a DC bias, it is what is added to that bias."""
     axes: dict[str, list[Any]] = field(default_factory=dict, repr=False)
     """For a sweep, the values along each axis of the arrays, in order."""
+    fit_low_w_per_m3: Values = None
+    fit_high_w_per_m3: Values = None
+    _reasons: Values = field(default=0, repr=False)
+    saturation_margin: Values = None
+    """The share of the saturation flux density that DC and AC together leave unused."""
+    loss_low_w: Values = None
+    loss_high_w: Values = None
+    estimated_thermal_resistance_k_per_w: Values = None
+    """The thermal resistance that was taken from the core's size, if none was given."""
 
     @property
     def evidence(self) -> Values:
