@@ -23,7 +23,8 @@ fn a_trained_model_predicts_and_is_evaluated() {
     let said = desk.ok("train rows.csv --recipe paper --from n87 --epochs 5 --out 'a<b>&.cahr' --plot curve.svg");
     assert!(said.contains("measured"), "{said}");
     assert!(desk.read("curve.svg").contains("a&lt;b&gt;&amp;"));
-    assert_eq!(desk.json(&format!("predict --model 'a<b>&.cahr' {SINE}"))["field_calibrated"], false);
+    assert_eq!(desk.json(&format!("predict --model 'a<b>&.cahr' {SINE}"))["field_calibrated"], true);
+    assert_eq!(desk.json(&format!("predict --material N97 {SINE}"))["field_calibrated"], false);
 
     let json = desk.json("evaluate --model 'a<b>&.cahr' rows.csv --baselines --plot errors.png");
     assert_eq!(json["rows"], 100);
@@ -52,7 +53,7 @@ fn ctrl_c_leaves_a_usable_model() {
     let mut train = desk.command("train rows.csv --recipe paper --from N87 --epochs 100000 --out m.cahr");
     let mut child = train.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
     let mut lines = BufReader::new(child.stderr.take().unwrap()).lines();
-    assert!(lines.any(|line| line.unwrap().contains("network")));
+    assert!(lines.any(|line| line.unwrap().contains("ETA")));
     assert!(Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap().success());
     assert!(lines.any(|line| line.unwrap().contains("stopped early")));
     assert_eq!(child.wait().unwrap().code(), Some(130));
