@@ -111,7 +111,9 @@ def test_a_mesh_loses_what_its_elements_do(model):
     assert_array_equal(mesh.elements.loss_w_per_m3, model.predict(b, 100e3, temperatures, compact=True).loss_w_per_m3)
     assert mesh.loss_low_w < mesh.loss_w == pytest.approx(mesh.elements.loss_w.sum())
     slanted = (b[:, :, None] * [0.6, 0, -0.8]).astype("f4")
-    assert model.elements(slanted, 100e3, temperatures, volumes, compact=True).loss_w == pytest.approx(mesh.loss_w, 1e-3)
+    assert model.elements(slanted, 100e3, temperatures, volumes, compact=True).loss_w == pytest.approx(
+        mesh.loss_w, 1e-3
+    )
     assert np.isnan(model.elements(b * 6, 100e3, 25, 1e-6, out_of_range="nan").loss_w)
     with pytest.raises(ValueError, match="temperature has 2 rows"):
         model.elements(b, 100e3, [25, 50], 1e-6)

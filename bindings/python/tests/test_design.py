@@ -46,9 +46,7 @@ def test_a_buck_needs_its_current(model):
     with pytest.raises(ValueError, match="dc_current="):
         model.solve(buck, 100e3, temperature=60)
     current = cahr.Current([0.05, 0.1], turns=10, path_m=0.05, gap_m=0)
-    assert_array_equal(
-        model.sweep(buck, 100e3, temperature=60, bias=current, synchronous=True).bias_a_per_m, [10, 20]
-    )
+    assert_array_equal(model.sweep(buck, 100e3, temperature=60, bias=current, synchronous=True).bias_a_per_m, [10, 20])
 
 
 def test_cooling_balances_the_loss(model):

@@ -113,5 +113,7 @@ def _from_table(columns: list[str], table: Floats, **others: Values) -> Predicti
 def _from_json(answer: dict[str, Any], exact: bool = False) -> Prediction:
     """From an answer's JSON, whose numbers are the shortest digits of float32 values unless they are `exact`."""
     values = {key: value for key, value in answer.items() if key in _FIELDS}
-    numbers: dict[str, Any] = {key: float(np.float32(value)) for key, value in values.items() if isinstance(value, float) and not exact}
+    numbers: dict[str, Any] = {
+        key: float(np.float32(value)) for key, value in values.items() if isinstance(value, float) and not exact
+    }
     return Prediction(**values | numbers, _reasons=sum(_REASONS[name] for name in answer["estimated_because"]))
