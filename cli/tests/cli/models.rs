@@ -43,22 +43,60 @@ fn training_checks_its_outputs_first() {
     assert_eq!(desk.0.path().read_dir().unwrap().count(), 1);
 }
 
-#[test]
+/// Interrupts a long training once it has said `word`, and returns whether it then said `answer`.
 #[cfg(unix)]
-fn ctrl_c_leaves_a_usable_model() {
+fn interrupt(desk: &Desk, word: &str, answer: &str) -> bool {
     use std::io::{BufRead, BufReader};
     use std::process::{Command, Stdio};
 
-    let desk = desk_with_rows();
-    let mut train = desk.command("train rows.csv --recipe paper --from N87 --epochs 100000 --out m.cahr");
+    let mut train = desk.command("train rows.csv --epochs 100000 --out m.cahr");
     let mut child = train.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
-    let mut lines = BufReader::new(child.stderr.take().unwrap()).lines();
-    assert!(lines.any(|line| line.unwrap().contains("ETA")));
+    let mut lines = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
+    assert!(lines.any(|line| line.contains(word)));
     assert!(Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap().success());
-    assert!(lines.any(|line| line.unwrap().contains("stopped early")));
-    assert_eq!(child.wait().unwrap().code(), Some(130));
-    let loss = number(&desk.json(&format!("predict --model m.cahr {SINE}")), "loss_w_per_m3");
-    assert_near(loss, 2.0 * 100e3_f64.powf(1.5) * 0.1_f64.powf(2.6), 0.5);
+    let said: String = lines.collect();
+    assert_eq!(child.wait().unwrap().code(), Some(130), "{said}");
+    said.contains(answer)
+}
+
+#[test]
+#[cfg(unix)]
+fn ctrl_c_never_replaces_a_model() {
+    let desk = desk_with_rows();
+    desk.write("m.cahr", "a good model");
+    assert!(!interrupt(&desk, "training on", "stopped early"));
+    assert_eq!(desk.0.path().read_dir().unwrap().count(), 2);
+
+    assert!(interrupt(&desk, "network", "stopped early"));
+    assert_eq!(desk.read("m.cahr"), "a good model");
+    let loss = number(&desk.json(&format!("predict --model m.stopped-1.cahr {SINE}")), "loss_w_per_m3");
+    assert_near(loss, 2.0 * 100e3_f64.powf(1.5) * 0.1_f64.powf(2.6), 0.05);
+}
+
+#[test]
+fn a_datasheet_gives_a_model_for_every_shape() {
+    let desk = Desk::new();
+    let equation = "k=0.002,alpha=1.5,beta=2.6,unit=kW/m3,frequency=50k:300k,peak=30m:200m,temperature=25";
+    desk.ok(&format!("train --steinmetz {equation} --saturation 300mT@25 --epochs 20 --out m.cahr"));
+    let sine = desk.json(&format!("predict --model m.cahr {SINE}"));
+    assert_near(number(&sine, "loss_w_per_m3"), 2.0 * 100e3_f64.powf(1.5) * 0.1_f64.powf(2.6), 0.1);
+    assert_eq!(sine["evidence"], "estimated");
+    let triangle = "predict --model m.cahr --triangle 0.1 --frequency 100k --temperature 25 --peak";
+    assert!(number(&desk.json(&format!("{triangle} 100m")), "loss_w_per_m3") > number(&sine, "loss_w_per_m3"));
+    desk.refuses(&format!("{triangle} 320m"), &["satur"]);
+    desk.refuses("train --steinmetz k=2,alpha=1.5 --out n.cahr", &["beta"]);
+}
+
+#[test]
+fn one_point_moves_the_level_and_a_slip_of_units_is_refused() {
+    let desk = Desk::new();
+    let loss = |model: &str| number(&desk.json(&format!("predict {model} {SINE}")), "loss_w_per_m3");
+    let measured = 0.8 * loss("--material N87");
+    desk.write("kw.csv", format!("f (kHz),Bpk (mT),T (°C),Pv (kW/m³)\n100,100,25,{}\n", measured / 1e3));
+    desk.write("w.csv", desk.read("kw.csv").replace("kW/", "W/"));
+    desk.refuses("calibrate --material N87 w.csv --out m.cahr", &["units"]);
+    assert_near(number(&desk.json("calibrate --material N87 kw.csv --out m.cahr"), "ratio"), 0.8, 0.02);
+    assert_near(loss("--model m.cahr"), measured, 0.03);
 }
 
 #[test]
