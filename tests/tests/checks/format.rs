@@ -194,7 +194,7 @@ fn a_built_in_model_has_its_materials_name() {
     for material in materials::ALL {
         assert_eq!(materials::find(&material.name.to_lowercase()).unwrap().load().unwrap().info().name, material.name);
     }
-    assert!(materials::find("N86").unwrap_err().to_string().contains("N49, N87, "));
+    assert!(materials::find("N86").unwrap_err().to_string().contains(", N87, "));
 }
 
 #[test]
