@@ -210,7 +210,7 @@ fn unfit_records_are_named() {
 fn a_simulators_corners_give_the_exact_loss() {
     // A square wave of ±10 V, with 1 mA in phase with it beside the magnetising current.
     let corner = |n: usize| {
-        let (sign, end) = (if n % 4 < 2 { 1.0 } else { -1.0 }, if n % 2 == 0 { -1.0 } else { 1.0 });
+        let (sign, end) = (if n % 4 < 2 { 1.0 } else { -1.0 }, if n.is_multiple_of(2) { -1.0 } else { 1.0 });
         [n.div_ceil(2) as f64 * 5e-6, 10.0 * sign, sign * (0.2 * end + 1e-3)]
     };
     let found = measured([0, 1, 2].map(|part| (0..22).map(|n| corner(n)[part]).collect()), conditions()).unwrap();

@@ -52,7 +52,7 @@ fn winding(specification: &Specification, linkage: fn(&Tank, &State) -> f64) -> 
         Some(output_v) => Known::Gain(output_v / bridge_v),
         None => Known::Frequency(specification.needed(Field::Frequency)? / resonance_hz),
     };
-    let is_searched = !matches!(known, Known::Frequency(at) if at < FREQUENCIES[0] || at > FREQUENCIES[1]);
+    let is_searched = !matches!(known, Known::Frequency(at) if !(FREQUENCIES[0]..=FREQUENCIES[1]).contains(&at));
     let steady = is_searched.then(|| steady_state(tank, known)).flatten().ok_or_else(|| {
         let searched = Unit::Hertz.span(FREQUENCIES[0] * resonance_hz, FREQUENCIES[1] * resonance_hz);
         let (noun, resonance) = (field.noun(), Unit::Hertz.format(resonance_hz));

@@ -33,7 +33,10 @@ pub fn read(
     loop {
         let runs =
             table.next_batch(|(lines, cells): &mut (Vec<u64>, Vec<f32>), row| match row.append_f32(cells)? {
-                count if count == width && count > LEADING_CELLS => Ok(lines.push(row.line)),
+                count if count == width && count > LEADING_CELLS => {
+                    lines.push(row.line);
+                    Ok(())
+                }
                 count => Err(format!(
                     "{count} numbers, but each row needs a volume, a temperature and as many samples as the first"
                 )),
