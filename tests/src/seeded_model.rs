@@ -38,10 +38,10 @@ fn know_shapes(doubt: &mut Doubt) {
         let factor: [f32; KNOWN_SHAPES] = inverse.map(|line| line.iter().zip(alike).map(|(a, b)| a * b).sum());
         // The 0.01 keeps shapes that are nearly the same from making the matrix singular.
         let pivot = (1.01 - factor.iter().map(|entry| entry * entry).sum::<f32>()).sqrt();
-        for column in 0..=row {
+        for (column, stored) in doubt.whitening.weights.iter_mut().enumerate().take(row + 1) {
             let earlier: f32 = (0..row).map(|k| factor[k] * inverse[k][column]).sum();
             inverse[row][column] = (f32::from(column == row) - earlier) / pivot;
-            doubt.whitening.weights[column][row] = inverse[row][column].into();
+            stored[row] = inverse[row][column].into();
         }
     }
 }
