@@ -34,6 +34,11 @@ impl<const DEPTH: usize> Rainflow<DEPTH> {
         Self { strokes: [Stroke { start_t: high_t, ..Stroke::default() }; DEPTH], last: 0, flux_t: high_t, swing_t }
     }
 
+    /// Changes the swing against which a loop is small. In a long record that is the swing of the cycles nearby.
+    pub fn set_swing(&mut self, swing_t: f32) {
+        self.swing_t = swing_t;
+    }
+
     /// Follows one more line, and passes each minor loop that it closes to `closed`.
     #[inline(never)]
     pub fn push(&mut self, mut line: Line, closed: Closed) {

@@ -16,6 +16,6 @@ pub fn setup(bits: u8) -> Setup {
 pub fn check(result: Result<Capture, Error>) {
     let Ok(capture) = result else { return };
     assert!(capture.report().frequency_hz > 0.0);
-    assert!(capture.representative().flux_t.iter().all(|value| value.is_finite()));
-    assert!(capture.cycles().iter().map(|cycle| cycle.time_share).sum::<f64>() < 1.001);
+    assert!(capture.representative().flux_t().iter().all(|value| value.is_finite()));
+    assert!(capture.report().idle_share < 1.001);
 }

@@ -119,7 +119,7 @@ impl Case {
                 (line::mean(patterns, *frequency_hz, lowest_hz, options, each)?, Dc::default())
             }
             Drive::Capture(capture) => ferrite.biased(self.bias, 0.0, |bias_a_per_m| {
-                Ok(capture.score(model, temperature_c, bias_a_per_m, options)?.prediction)
+                Ok(capture.score(model, temperature_c, self.bias.map(|_| bias_a_per_m), options)?)
             })?,
             drive => ferrite.biased(self.bias, 0.0, |bias_a_per_m| {
                 drive.with_period(|period, frequency_hz| {

@@ -104,10 +104,8 @@ impl Drive {
                 work(&flux, flux.frequency_hz())
             }
             Self::Capture(capture) => {
-                let cycle = capture.representative();
-                let mut flux_t = [0.0; SAMPLES];
-                cycle.flux_t.render(&mut flux_t)?;
-                work(&flux_t, (1.0 / cycle.duration_s) as f32)
+                let period = capture.representative();
+                work(&period, period.frequency_hz())
             }
         }?)
     }

@@ -87,6 +87,8 @@ fields! {
         Flux "flux" "FILE" Record,
         /// The same for a winding's voltage, with --turns and --core or --area
         Voltage "voltage" "FILE" Record,
+        /// The same for an inductor's current, which carries its own DC, with --inductance too
+        Current "current" "FILE" Record,
         /// One period of winding voltage, such as 4us:12V,6us:-8V, with --turns and --core or --area
         Segments "segments" "TIME:VOLTS,..." Pairs([Second, Volt], ':'),
         /// The file's column: a name, a number from 1, or a difference A-B
@@ -210,8 +212,16 @@ impl Field {
     pub const COUNT: usize = Self::ALL.len();
 
     /// The ways to give a waveform. A request has exactly one.
-    pub const WAVEFORMS: &[Self] =
-        &[Self::Sine, Self::Triangle, Self::Trapezoid, Self::Flux, Self::Voltage, Self::Segments, Self::Converter];
+    pub const WAVEFORMS: &[Self] = &[
+        Self::Sine,
+        Self::Triangle,
+        Self::Trapezoid,
+        Self::Flux,
+        Self::Voltage,
+        Self::Current,
+        Self::Segments,
+        Self::Converter,
+    ];
 
     /// The fields that say how to read a record.
     pub const READING: &[Self] = &[Self::Column, Self::Cycles, Self::Step, Self::Frequency];

@@ -43,7 +43,7 @@ pub(crate) struct Question<'a> {
 enum Waveform {
     Given(Field),
     Converter(&'static Converter),
-    Recorded(Recording),
+    Recorded(Field, Recording),
 }
 
 impl<'a> Question<'a> {
@@ -65,7 +65,9 @@ impl<'a> Question<'a> {
         inputs.excuse(&[field]);
         let waveform = match inputs.text(Field::Converter) {
             Some(name) => Waveform::Converter(converter::find(name)?),
-            None => record::read(&inputs, cores[0])?.map_or(Waveform::Given(field), Waveform::Recorded),
+            None => {
+                record::read(&inputs, cores[0])?.map_or(Waveform::Given(field), |read| Waveform::Recorded(field, read))
+            }
         };
         Ok(Self { first: inputs.freeze(), options: request.options()?, cores, waveform })
     }
@@ -88,7 +90,7 @@ impl<'a> Question<'a> {
 
     /// The record, if the waveform is one.
     pub fn recording(&self) -> Option<&Recording> {
-        if let Waveform::Recorded(recording) = &self.waveform { Some(recording) } else { None }
+        if let Waveform::Recorded(_, recording) = &self.waveform { Some(recording) } else { None }
     }
 
     /// The kind of waveform, in a few words.
@@ -97,7 +99,7 @@ impl<'a> Question<'a> {
             Waveform::Given(Field::Segments) => "voltage in segments",
             Waveform::Given(field) => field.key(),
             Waveform::Converter(converter) => converter.title,
-            Waveform::Recorded(_) => "recorded waveform",
+            Waveform::Recorded(..) => "recorded waveform",
         }
     }
 
@@ -134,10 +136,8 @@ impl<'a> Question<'a> {
                 let winding = geometry.winding("--converter")?;
                 return Ok(Drive::Converter { converter, operation: (converter.operate)(specification)?, winding });
             }
-            Waveform::Recorded(Recording { capture, turns_area_m2 }) => {
-                let factor = turns_area_m2.map(|then| geometry.turns_area_m2("--voltage").map(|now| then / now));
-                let factor = factor.transpose()?.filter(|&factor| factor != 1.0);
-                return Ok(Drive::Capture(factor.map_or_else(|| capture.clone(), |by| capture.scaled(by).into())));
+            Waveform::Recorded(field, Recording { capture }) => {
+                return Ok(Drive::Capture(capture.with_source(record::source(*field, inputs, geometry)?).into()));
             }
             Waveform::Given(Field::Segments) => {
                 let segment = |&[duration_s, volts]: &[f64; 2]| Segment::new(duration_s as f32, volts as f32);

@@ -195,7 +195,8 @@ impl<'a> Search<'a> {
         let mut inputs = Inputs::new(request);
         let limits = Limits::read(&inputs)?;
         request.require_single_numbers(if limits.is_some() { &[Field::Turns] } else { &[] })?;
-        let needs_turns = [Field::Converter, Field::Voltage, Field::Segments].iter().any(|&field| request.has(field));
+        let needs_turns =
+            [Field::Converter, Field::Voltage, Field::Current, Field::Segments].iter().any(|&field| request.has(field));
         let turns = match request.numbers(Field::Turns) {
             [] if limits.is_some() && needs_turns => Turns::Searched,
             [] | [_] => Turns::Fixed,

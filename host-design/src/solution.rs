@@ -1,6 +1,8 @@
 //! The answer at one point, with all that goes with it.
 
 use crate::answer::Answer;
+use crate::bias::Bias;
+use crate::capture::History;
 use crate::case::Case;
 use crate::drive::{Drive, Loop};
 use crate::error::{Error, Result};
@@ -75,7 +77,23 @@ impl Solution {
         )
     }
 
-    /// What to bear in mind about that H.
+    /// A record's loss against time, over the part that was scored.
+    pub fn history(&self) -> Result<History> {
+        let (Design { model, case, options }, answer) = (&self.design, &self.answer);
+        let Drive::Capture(capture) = &case.drive else {
+            return Err(Error::usage(
+                Field::Voltage,
+                "the loss against time needs a record: --voltage, --current or --flux",
+            ));
+        };
+        let bias_a_per_m = case.bias.map(|bias| if bias == Bias::ZERO { 0.0 } else { answer.prediction.bias_a_per_m });
+        Ok(History {
+            volume_m3: answer.volume_m3,
+            ..capture.history(model, answer.temperature_c, bias_a_per_m, *options)?
+        })
+    }
+
+    /// What to bear in mind about the H of the loop.
     pub fn field_caveats(&self) -> Vec<&'static str> {
         field_caveats(&self.design.model, self.answer.prediction.bias_a_per_m != 0.0)
     }

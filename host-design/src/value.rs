@@ -57,10 +57,8 @@ pub enum Record {
 /// A record that has been read.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Recording {
-    /// Its cycles.
+    /// Its loops.
     pub capture: Arc<Capture>,
-    /// The turns times the area that turned it into flux density, unless it was that already.
-    pub turns_area_m2: Option<f64>,
 }
 
 impl From<f64> for Value {

@@ -31,6 +31,7 @@ mod _native {
         measure::Campaign,
         model::{Model, materials},
         predict::predict,
+        record::history,
         request::Capture,
         rows::render,
         table::{columns, reasons},

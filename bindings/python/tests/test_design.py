@@ -99,6 +99,19 @@ def test_an_optimiser_reaches_the_optimum_with_its_default_steps(model):
         assert found.fun == pytest.approx(least_w, rel=1e-3)
 
 
+def test_a_current_has_its_own_bias_and_a_loss_against_time(model, tmp_path):
+    steps = np.arange(201)
+    amperes = 1 + steps % 2 * np.where(steps < 100, 1, 0.5)
+    capture = cahr.read_current((steps * 5e-6, amperes), inductance_h=50e-6, cycles="all", **COIL)
+    found = model.solve(capture, temperature=60)
+    assert found.bias_a_per_m > 10
+    assert model.solve(pickle.loads(pickle.dumps(capture)), temperature=60).loss_w_per_m3 == found.loss_w_per_m3
+    losses = model.loss_against_time(capture, temperature=60, plot=tmp_path / "loss.svg")["loss_w_per_m3"]
+    assert losses.mean() == pytest.approx(found.loss_w_per_m3, rel=1e-3)
+    assert losses[20] > 3 * losses[80]
+    assert "against time" in (tmp_path / "loss.svg").read_text(encoding="utf-8")
+
+
 def test_captures_and_data_sets_pickle(model, rows):
     seconds = np.arange(4000) * 1e-8
     capture = cahr.read_voltage((seconds, 30 * np.sin(2 * np.pi * 1e5 * seconds)), cycles="all", **COIL)

@@ -50,6 +50,12 @@ pub struct Arguments {
     /// Draw B(t), H(t) and the loop, as .svg or .png
     #[arg(long, value_name = "FILE", help_heading = "Output", conflicts_with_all = ["data", "points"])]
     plot: Option<PathBuf>,
+    /// Write a record's loss against time, as CSV with a header
+    #[arg(long, value_name = "FILE", help_heading = "Output", conflicts_with_all = ["data", "points"])]
+    time_table: Option<PathBuf>,
+    /// Draw a record's loss against time, as .svg or .png
+    #[arg(long, value_name = "FILE", help_heading = "Output", conflicts_with_all = ["data", "points"])]
+    time_plot: Option<PathBuf>,
 }
 
 pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
@@ -57,7 +63,15 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
     let inputs = request.files().chain(data).chain(points);
     output::require_distinct(
         inputs,
-        &[&arguments.out, &arguments.table, &arguments.field_out, &arguments.plot].map(Option::as_ref),
+        &[
+            &arguments.out,
+            &arguments.table,
+            &arguments.field_out,
+            &arguments.plot,
+            &arguments.time_table,
+            &arguments.time_plot,
+        ]
+        .map(Option::as_ref),
     )?;
     let selection = arguments.selection.selection();
     let given = [("--ignore", !selection.ignore.is_empty()), ("--rows-of", selection.material.is_some())];
@@ -70,12 +84,19 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
 
 fn one_point(arguments: &Arguments, request: &Request, out: &mut impl Write) -> Result<()> {
     let plot_file = output::plot_file(arguments.plot.as_ref())?;
+    let time_plot_file = output::plot_file(arguments.time_plot.as_ref())?;
     let design = Design::new(request)?;
     // What was read or worked out may be what needs changing.
     let drive = &design.case.drive;
     let worked_out = matches!(drive, Drive::Capture(_) | Drive::Converter { .. }).then(|| drive.to_string());
     let solution = design.solve().inspect_err(|_| worked_out.into_iter().for_each(note))?;
 
+    if let Some(path) = &arguments.time_table {
+        cahr_io::atomic::write(path, solution.history()?.to_csv())?;
+    }
+    if let Some(file) = time_plot_file {
+        file.save(&plot::history(&solution)?)?;
+    }
     if plot_file.is_some() || arguments.field_out.is_some() {
         solution.field_caveats().iter().for_each(|caveat| note(format_args!("note: {caveat}")));
     }

@@ -45,6 +45,22 @@ fn every_way_to_give_one_triangle_agrees() {
 }
 
 #[test]
+fn a_current_carries_its_dc_and_has_a_loss_against_time() {
+    let desk = Desk::new();
+    let rows: String = (0..=20).map(|n| format!("{},{}\n", 5 * n, 1 + n % 2)).collect();
+    desk.write("i.csv", format!("Time (us),I(L1)\n{rows}"));
+    let coil = "predict --material N87 --temperature 60 --turns 10 --area 50mm2 --volume 2cm3";
+    let json = desk.json(&format!("{coil} --current i.csv --inductance 50uH --time-table t.csv --time-plot t.svg"));
+    let volts = desk.json(&format!("{coil} --segments 5us:10V,5us:-10V --dc-current 1.5 --inductance 50uH"));
+    assert_near(number(&json, "loss_w"), number(&volts, "loss_w"), 0.005);
+    let table = desk.read("t.csv");
+    assert!(table.starts_with("start_s,end_s,loss_w_per_m3,loss_w\n") && desk.read("t.svg").contains("against time"));
+    assert_near(table.trim_end().rsplit(',').next().unwrap().parse().unwrap(), number(&json, "loss_w"), 0.001);
+    desk.refuses(&format!("{coil} --current i.csv"), &["--inductance"]);
+    desk.refuses(&format!("predict --material N87 {SINE} --time-table t.csv"), &["needs a record"]);
+}
+
+#[test]
 fn refusals_name_the_cause() {
     let desk = Desk::new();
     let at = |point: &str| format!("predict --material N87 --sine {point}");

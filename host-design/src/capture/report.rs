@@ -3,7 +3,7 @@
 use std::fmt;
 
 /// What was taken from a record. Its `Display` is one line for the user.
-#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Report {
     /// The column or the difference that was read, for a file.
     pub signal: Option<String>,
@@ -17,7 +17,7 @@ pub struct Report {
     pub swing_v_s: Option<f64>,
     /// The mean voltage that was taken out as probe offset, for a voltage.
     pub offset_v: Option<f64>,
-    /// Whether the cycles keep changing, and so are scored one by one and averaged over time.
+    /// Whether the cycles keep changing, and so every loop is scored by itself and averaged over time.
     pub cycle_by_cycle: bool,
     /// Where the part that was used starts, in the record's own time.
     pub start_s: f64,
@@ -25,6 +25,10 @@ pub struct Report {
     pub end_s: f64,
     /// The share of that time with no switching, which counts as lossless.
     pub idle_share: f64,
+    /// Whether the flux of a voltage rests at one end of its swing, which is then taken as zero.
+    pub starts_from_zero: bool,
+    /// Whether samples are missing, so that only the longest unbroken part was used.
+    pub has_holes: bool,
 }
 
 impl fmt::Display for Report {
@@ -47,11 +51,11 @@ impl fmt::Display for Report {
         if self.idle_share >= 0.005 {
             write!(f, ", idle {:.0} % of the time", self.idle_share * 100.0)?;
         }
-        if self.cycle_by_cycle {
-            write!(
-                f,
-                "; averaged cycle by cycle, without the loss of the slow loop or the bias that it gives each cycle"
-            )?;
+        if self.starts_from_zero {
+            f.write_str("; the flux rests at one end of its swing")?;
+        }
+        if self.has_holes {
+            f.write_str("; samples are missing, so this is the longest unbroken part")?;
         }
         Ok(())
     }

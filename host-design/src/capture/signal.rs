@@ -1,5 +1,7 @@
 //! One signal as it was recorded, before any period is known.
 
+use cahr_model::statistics;
+
 /// The most samples that are read from one file. A longer one is refused before it has taken 1 GB.
 pub const MAX_SAMPLES: usize = 32_000_000;
 
@@ -142,13 +144,7 @@ pub(crate) fn swing(values: &[f64]) -> f64 {
 }
 
 pub(crate) fn mean(values: &[f64]) -> f64 {
-    values.iter().sum::<f64>() / values.len() as f64
-}
-
-pub(crate) fn median(values: impl IntoIterator<Item = f64>) -> Option<f64> {
-    let mut values: Vec<f64> = values.into_iter().collect();
-    let middle = values.len() / 2;
-    (!values.is_empty()).then(|| *values.select_nth_unstable_by(middle, f64::total_cmp).1)
+    statistics::mean(values.iter().copied())
 }
 
 /// Whether the last of one period's evenly spaced samples is the first again.
@@ -168,7 +164,7 @@ pub(crate) fn ends_on_its_start(values: &[f64], is_voltage: bool) -> bool {
 /// Third differences ignore slopes and gentle curves, and their median ignores edges. It is 3 σ for white noise.
 pub(crate) fn noise_rms(values: &[f64]) -> f64 {
     let third = |x: &[f64]| (x[3] - 3.0 * x[2] + 3.0 * x[1] - x[0]).abs();
-    median(values.windows(4).step_by((values.len() >> 16) | 1).map(third)).unwrap_or(0.0) / 3.0
+    statistics::quantile(values.windows(4).step_by((values.len() >> 16) | 1).map(third), 0.5).max(0.0) / 3.0
 }
 
 /// The share of evenly spaced samples that lie on a scope's rail, of those for which `counts` holds.

@@ -1,9 +1,9 @@
-//! Flux as a function of time: the record itself, or the integral of a voltage.
+//! Flux as a function of time, in straight lines.
 
-use super::signal::{self, Signal};
+use super::signal;
 
 /// A stretch of the record.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
 pub(super) struct Window {
     pub(super) start_s: f64,
     pub(super) end_s: f64,
@@ -20,62 +20,51 @@ impl Window {
     }
 }
 
-/// At least two samples, over a positive time. Flux is in tesla for a flux record, and in volt-seconds for a voltage.
+/// At least two corners, over a positive time. Flux is in the record's own unit, or in volt-seconds for a voltage.
 pub(super) struct Trace {
     pub(super) time_s: Vec<f64>,
     pub(super) flux: Vec<f64>,
-    pub(super) volts: Option<Vec<f64>>,
-    /// The time between samples, if that is even.
+    pub(super) is_voltage: bool,
+    /// The time between samples, if that was even.
     pub(super) step_s: Option<f64>,
-    /// Whether each voltage holds until half-way to the next, in place of a straight line to it.
-    pub(super) holds: bool,
+    /// Whether the last of even samples was the first again.
+    pub(super) ends_on_its_start: bool,
+    /// Whether the samples were noisy, and so came through a probe.
+    pub(super) is_noisy: bool,
+    /// The slope that has been taken out of the flux: for a voltage, its offset.
+    pub(super) tilt: f64,
 }
 
 impl Trace {
-    /// `None` if no time passes in the signal.
-    pub(super) fn new(Signal { time_s, values }: Signal, is_voltage: bool) -> Option<Self> {
-        let step_s = (time_s.last()? - time_s.first()?) / (time_s.len() - 1) as f64;
-        step_s.is_normal().then_some(())?;
-        // The allowance is for times that were printed with few digits.
-        let is_even = time_s.windows(2).all(|pair| (pair[1] - pair[0] - step_s).abs() < 0.25 * step_s);
-        let step_s = is_even.then_some(step_s);
-        if !is_voltage {
-            return Some(Self { time_s, flux: values, volts: None, step_s, holds: false });
-        }
-        let (mut flux, mut sum) = (Vec::with_capacity(values.len() + 1), 0.0);
-        flux.push(0.0);
-        flux.extend(time_s.windows(2).zip(values.windows(2)).map(|(time_s, volts)| {
-            sum += (time_s[1] - time_s[0]) * 0.5 * (volts[0] + volts[1]);
-            sum
-        }));
-        Some(Self { time_s, flux, volts: Some(values), step_s, holds: false })
-    }
-
     pub(super) fn whole(&self) -> Window {
         Window { start_s: self.time_s[0], end_s: self.time_s[self.time_s.len() - 1] }
     }
 
-    /// The step that is missing from a record of one period, if its samples stop short of the first one's return.
-    pub(super) fn missing_step_s(&self) -> Option<f64> {
-        let recorded = self.volts.as_ref().unwrap_or(&self.flux);
-        self.step_s.filter(|_| !signal::ends_on_its_start(recorded, self.volts.is_some()))
+    /// The whole record, if it is one period. Each voltage stands for a step, and flux spans one step fewer.
+    pub(super) fn as_one_period(&self) -> Window {
+        let steps = f64::from(!self.is_voltage) - f64::from(self.ends_on_its_start);
+        Window { end_s: self.whole().end_s + steps * self.step_s.unwrap_or(0.0), ..self.whole() }
     }
 
-    /// Appends the first sample again, `step_s` after the last.
-    pub(super) fn wrap_around(&mut self, step_s: f64) {
-        let last = self.flux.len() - 1;
-        self.time_s.push(self.time_s[last] + step_s);
-        self.flux.push(match &mut self.volts {
-            Some(volts) => {
-                volts.push(volts[0]);
-                self.flux[last] + step_s * 0.5 * (volts[last] + volts[0])
-            }
-            None => self.flux[0],
-        });
+    /// Goes back to the first flux at `end_s`, if the record stops short of that.
+    pub(super) fn wrap_around(&mut self, end_s: f64) {
+        if end_s > self.whole().end_s {
+            self.time_s.push(end_s);
+            self.flux.push(self.flux[0]);
+        }
     }
 
-    /// The last sample at or before `time_s`, short of the very last.
-    fn index_at(&self, time_s: f64) -> usize {
+    /// Makes `tilt` the slope that is taken out of the flux.
+    pub(super) fn set_tilt(&mut self, tilt: f64) {
+        let (more, start_s) = (tilt - self.tilt, self.time_s[0]);
+        if more != 0.0 {
+            self.flux.iter_mut().zip(&self.time_s).for_each(|(flux, time_s)| *flux -= more * (time_s - start_s));
+        }
+        self.tilt = tilt;
+    }
+
+    /// The last corner at or before `time_s`, short of the very last.
+    pub(super) fn index_at(&self, time_s: f64) -> usize {
         self.time_s.partition_point(|&time| time <= time_s).clamp(1, self.time_s.len() - 1) - 1
     }
 
@@ -83,59 +72,70 @@ impl Trace {
         self.after(self.index_at(time_s), time_s)
     }
 
-    /// Between samples the recorded signal is a straight line, so flux from volts is a parabola, unless they hold.
     fn after(&self, index: usize, time_s: f64) -> f64 {
         let step_s = self.time_s[index + 1] - self.time_s[index];
         let share = if step_s > 0.0 { ((time_s - self.time_s[index]) / step_s).clamp(0.0, 1.0) } else { 0.0 };
-        match &self.volts {
-            Some(v) if self.holds => {
-                self.flux[index] + step_s * (share.min(0.5) * v[index] + (share - 0.5).max(0.0) * v[index + 1])
-            }
-            Some(v) => self.flux[index] + share * step_s * (v[index] + 0.5 * share * (v[index + 1] - v[index])),
-            None => self.flux[index] + share * (self.flux[index + 1] - self.flux[index]),
-        }
+        self.flux[index] + share * (self.flux[index + 1] - self.flux[index])
+    }
+
+    /// The time and the flux of each corner in the window, and of its two ends.
+    pub(super) fn corners(&self, window: Window) -> impl Iterator<Item = (f64, f64)> + Clone {
+        let (first, last) = (self.index_at(window.start_s), self.index_at(window.end_s));
+        let end = |index, time_s| std::iter::once((time_s, self.after(index, time_s)));
+        let inner = (first + 1..last + 1).map(|index| (self.time_s[index], self.flux[index]));
+        end(first, window.start_s).chain(inner).chain(end(last, window.end_s))
+    }
+
+    /// The same, less the straight line that closes the gap between the ends. A probe's offset leaves such a gap.
+    pub(super) fn closed(&self, window: Window) -> impl Iterator<Item = (f64, f64)> + Clone {
+        let (drift, middle_s) = (self.drift(window), window.at(0.5));
+        self.corners(window).map(move |(time_s, flux)| (time_s, flux - drift * (time_s - middle_s)))
+    }
+
+    /// The swing of the closed window.
+    pub(super) fn swing(&self, window: Window) -> f64 {
+        let (low, high) = signal::bounds(self.closed(window).map(|(_, flux)| flux));
+        high - low
+    }
+
+    /// How far the flux moves in the closed window, up and down together.
+    pub(super) fn travel(&self, window: Window) -> f64 {
+        let add = |(sum, last): (f64, f64), (_, flux): (f64, f64)| (sum + (flux - last).abs().max(0.0), flux);
+        self.closed(window).fold((0.0, f64::NAN), add).0
     }
 
     /// Flux at `steps + 1` even times, both ends included.
     pub(super) fn resample(&self, window: Window, steps: usize) -> Vec<f64> {
-        let (first, last) = (self.index_at(window.start_s), self.index_at(window.end_s));
-        // A dense flux record is averaged, so that its noise falls instead of folding down. Integration does that to volts.
-        let is_dense = self.volts.is_none() && self.step_s.is_some();
-        let reach = if is_dense { last.saturating_sub(first) / (2 * steps) } else { 0 };
-        let mut index = first;
+        let (mut index, last) = (self.index_at(window.start_s), self.index_at(window.end_s));
         let sample = |step: usize| {
             let time_s = window.at(step as f64 / steps as f64);
-            index += self.time_s[index + 1..=last.max(index)].partition_point(|&time| time <= time_s);
-            match reach.min(index).min(self.flux.len() - 2 - index) {
-                0 => self.after(index, time_s),
-                reach => {
-                    let shift_s = time_s - self.time_s[index];
-                    let sum: f64 =
-                        (index - reach..=index + reach).map(|at| self.after(at, self.time_s[at] + shift_s)).sum();
-                    sum / (2 * reach + 1) as f64
-                }
-            }
+            index += self.time_s[index + 1..last.max(index) + 1].partition_point(|&time| time <= time_s);
+            self.after(index, time_s)
         };
         (0..=steps).map(sample).collect()
     }
 
-    /// The window as one period of `samples` samples. A straight line takes out the gap between its ends, which is
-    /// what a probe offset or a slow current leaves. Flux from volts has no mean; recorded flux keeps its own.
+    /// The closed window as one period of even samples, about zero.
     pub(super) fn period(&self, window: Window, samples: usize) -> Vec<f64> {
         let mut flux = self.resample(window, samples);
         let gap = flux.pop().unwrap_or_default() - flux[0];
-        for (index, value) in flux.iter_mut().enumerate() {
-            *value -= gap * (index as f64 / samples as f64 - 0.5);
-        }
-        if self.volts.is_some() {
-            let mean = signal::mean(&flux);
-            flux.iter_mut().for_each(|value| *value -= mean);
-        }
+        flux.iter_mut().enumerate().for_each(|(index, value)| *value -= gap * index as f64 / samples as f64);
+        let mean = signal::mean(&flux);
+        flux.iter_mut().for_each(|value| *value -= mean);
         flux
     }
 
-    /// The mean slope of the flux: for a voltage record, the mean voltage.
+    /// The mean slope of the flux.
     pub(super) fn drift(&self, window: Window) -> f64 {
         (self.at(window.end_s) - self.at(window.start_s)) / window.duration_s()
     }
+}
+
+/// The mean over time of straight lines through these corners.
+pub(super) fn mean_flux(corners: impl Iterator<Item = (f64, f64)> + Clone) -> f64 {
+    let lines = corners.clone().zip(corners.skip(1));
+    let (area, time) = lines.fold((0.0, 0.0), |(area, time), (from, to)| {
+        (area + 0.5 * (from.1 + to.1) * (to.0 - from.0), time + (to.0 - from.0))
+    });
+    area / time
 }

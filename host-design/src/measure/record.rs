@@ -103,7 +103,7 @@ impl Record {
     fn check_holes(&self) -> Result<()> {
         let time_s = &self.voltage.time_s;
         let steps_s = || time_s.windows(2).map(|pair| pair[1] - pair[0]);
-        let usual_s = signal::median(steps_s().take(USUAL_STEPS)).unwrap_or(0.0);
+        let usual_s = cahr_model::statistics::quantile(steps_s().take(USUAL_STEPS), 0.5).max(0.0);
         let Some(at) = steps_s().position(|step_s| step_s > HOLE_STEPS * usual_s) else { return Ok(()) };
         let usual = steps_s().filter(|step_s| (step_s - usual_s).abs() < (HOLE_STEPS - 1.0) * usual_s).count();
         if (usual as f64) < MIN_USUAL_SHARE * time_s.len() as f64 {

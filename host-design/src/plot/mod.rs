@@ -2,6 +2,7 @@
 
 mod axis;
 mod figures;
+mod history;
 mod loops;
 mod marks;
 mod panel;
@@ -11,6 +12,7 @@ mod svg;
 mod sweep;
 
 pub use figures::{Slices, errors, hysteresis, hysteresis_inset, learning_curve, ranking};
+pub use history::history;
 pub use loops::measured_loops;
 pub use marks::Figure;
 pub use solution::solution;

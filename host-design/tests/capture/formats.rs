@@ -198,7 +198,7 @@ fn a_bare_period_is_kept_sample_for_sample() {
     let cells: Vec<String> = flux_t.iter().map(f32::to_string).collect();
     let column = cells.join("\n");
     for text in [column.clone(), cells.join(","), format!("B\n{column}\n{}", cells[0]), column.replace('.', ",")] {
-        assert_eq!(read(text, None, &at_100_khz).unwrap().cycles()[0].flux_t, flux_t);
+        assert_eq!(read(text, None, &at_100_khz).unwrap().representative().flux_t(), flux_t);
     }
     assert_near(read(format!("B [mT]\n{column}"), None, &at_100_khz).unwrap().report().peak_flux_t, 1e-4, 1e-6);
     assert_refused(read(column, None, &FLUX), "give the frequency");

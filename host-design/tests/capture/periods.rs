@@ -1,10 +1,13 @@
 use std::f64::consts::{PI, TAU};
 
-use cahr_design::capture::{Capture, Error, MAX_CYCLES, Setup, Span};
+use cahr_design::capture::{Capture, Error, Setup, Source, Span};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
-use crate::{FLUX, SWING_V_S, Segments, VOLTS, assert_near, assert_refused, assert_steady, pwm, simulated};
+use crate::{
+    FLUX, SWING_V_S, Segments, VOLTS, assert_near, assert_refused, assert_steady, loss, loss_of_corners, loss_of_pwm,
+    pwm, scored, simulated,
+};
 
 /// `count` samples of a function of the phase, 400 to a period of 10 µs.
 fn sampled(count: usize, setup: &Setup, mut at: impl FnMut(f64) -> f64) -> Result<Capture, Error> {
@@ -18,11 +21,6 @@ fn sine(phase: f64) -> f64 {
 
 fn sized(count: usize, size: impl Fn(f64) -> f64) -> Segments {
     (0..count).flat_map(|n| pwm(size(n as f64))).collect()
-}
-
-/// The time average of the squared swing, over that of `pwm(1.0)`.
-fn mean_square(capture: &Capture) -> f64 {
-    capture.cycles().iter().map(|cycle| cycle.time_share * (cycle.peak_flux_t() / 0.12).powi(2)).sum()
 }
 
 proptest! {
@@ -108,7 +106,8 @@ fn the_span_can_be_chosen() {
     let ramp = sized(50, |n| (n + 1.0) / 49.0);
     assert_steady(simulated(&ramp, &Setup { span: Span::Last, ..VOLTS }).unwrap().report(), 1e5, SWING_V_S);
     let step = sized(200, |n| if n < 100.0 { 1.0 } else { 0.5 });
-    assert_near(mean_square(&simulated(&step, &Setup { span: Span::Whole, ..VOLTS }).unwrap()), 0.625, 0.02);
+    let whole = simulated(&step, &Setup { span: Span::Whole, ..VOLTS }).unwrap();
+    assert_near(loss(&whole), 0.5 * (loss_of_pwm(1.0) + loss_of_pwm(0.5)), 0.08);
 }
 
 #[test]
@@ -117,7 +116,7 @@ fn a_given_frequency_is_honoured_unless_the_record_contradicts_it() {
     for frequency_hz in [101e3, 50e3] {
         let capture = at(frequency_hz).unwrap();
         assert_eq!(capture.report().frequency_hz, frequency_hz);
-        assert_near(capture.cycles()[0].duration_s, 1.0 / frequency_hz, 1e-9);
+        assert_near(capture.representative().duration_s, 1.0 / frequency_hz, 1e-6);
     }
     for frequency_hz in [70e3, 200e3] {
         assert_refused(at(frequency_hz), "but at 100000 Hz");
@@ -128,34 +127,39 @@ fn a_given_frequency_is_honoured_unless_the_record_contradicts_it() {
 fn recorded_flux_keeps_its_mean_and_flux_from_volts_has_none() {
     let mean_t = |setup| {
         let capture = sampled(2000, setup, |phase| 0.02 + 0.1 * sine(phase)).unwrap();
-        capture.representative().flux_t.iter().sum::<f32>() / 1024.0
+        capture.representative().flux_t().iter().sum::<f32>() / 1024.0
     };
     assert_near(mean_t(&FLUX).into(), 0.02, 1e-3);
-    assert!(mean_t(&VOLTS).abs() < 1e-9);
+    assert!(mean_t(&VOLTS).abs() < 1e-6);
 }
 
 #[test]
 fn a_line_cycle_is_averaged_over_whole_repeats_wherever_it_starts() {
+    let top_t = |n: u8| 0.24 * (PI as f32 * (f32::from(n) + 0.5) / 100.0).sin();
+    let truth = (0..100).map(|n| loss_of_corners(&[(0.0, 0.0), (0.4, top_t(n))], 1e5)).sum::<f64>() / 100.0;
     for (count, start) in [(500, 0.0), (500, 250.0), (500, 310.0), (1200, 0.0), (5000, 0.0)] {
         let capture = simulated(&sized(count, |n| (PI * (n + start + 0.5) / 500.0).sin().abs()), &VOLTS).unwrap();
-        assert!(capture.report().cycle_by_cycle && capture.cycles().len() <= MAX_CYCLES);
-        assert_near(capture.report().frequency_hz, 1e5, 0.005);
+        assert!(capture.report().cycle_by_cycle);
+        assert_near(capture.report().frequency_hz, 1e5, 0.02);
         assert_near(capture.report().swing_v_s.unwrap(), SWING_V_S, 0.005);
-        assert_near(mean_square(&capture), 0.5, 0.015);
+        assert_near(scored(&capture, None).loss_w_per_m3.into(), truth, 0.03);
     }
 }
 
 #[test]
 fn critical_conduction_gives_the_mean_switching_frequency() {
-    let (mut segments, mut time_s) = (Vec::new(), 0.0);
+    let (mut segments, mut time_s, mut energy_j_per_m3) = (Vec::new(), 0.0, 0.0);
     while time_s < 0.01 {
         let line_v = (325.0 * (100.0 * PI * time_s).sin()).max(1.0);
         segments.extend([(3e-6, line_v), (3e-6 * line_v / (400.0 - line_v), line_v - 400.0)]);
-        time_s += 3e-6 * 400.0 / (400.0 - line_v);
+        let (period_s, peak_t) = (3e-6 * 400.0 / (400.0 - line_v), line_v as f32 * 3e-6 / 2.0 / 4e-3);
+        energy_j_per_m3 +=
+            period_s * loss_of_corners(&[(0.0, 0.0), ((3e-6 / period_s) as f32, 2.0 * peak_t)], 1.0 / period_s);
+        time_s += period_s;
     }
-    let capture = simulated(&segments, &VOLTS).unwrap();
-    assert_near(capture.report().frequency_hz, segments.len() as f64 / 2.0 / time_s, 0.01);
-    assert_near(mean_square(&capture), 0.5 * (325.0 * 3e-6 / SWING_V_S).powi(2), 0.01);
+    let capture = simulated(&segments, &Setup::new(Source::Voltage { turns: 40.0, area_m2: 1e-4 })).unwrap();
+    assert_near(capture.report().frequency_hz, segments.len() as f64 / 2.0 / time_s, 0.03);
+    assert_near(scored(&capture, None).loss_w_per_m3.into(), energy_j_per_m3 / time_s, 0.04);
 }
 
 #[test]
@@ -164,7 +168,7 @@ fn the_time_between_bursts_is_idle() {
     let capture = simulated(&[burst.repeat(4), pwm(1.0).repeat(5)].concat(), &VOLTS).unwrap();
     assert_near(capture.report().frequency_hz, 1e5, 0.005);
     assert_near(capture.report().idle_share, 0.75, 0.01);
-    assert_near(mean_square(&capture), 0.25, 0.01);
+    assert_near(loss(&capture), 0.25 * loss_of_pwm(1.0), 0.02);
 }
 
 #[test]
@@ -174,7 +178,7 @@ fn bursts_may_pause_in_the_middle_of_a_swing() {
         let burst = [cycle.repeat(cycles), vec![(20e-6 * cycles as f64, 0.0)]].concat();
         let capture = simulated(&burst.repeat(5)[4..], &VOLTS).unwrap();
         assert_near(capture.report().frequency_hz, 1e5, 0.02);
-        assert_near(mean_square(&capture), 1.0 / 3.0, 0.03);
+        assert_near(loss(&capture), loss_of_pwm(1.0) / 3.0, 0.03);
     }
 }
 
@@ -193,5 +197,7 @@ fn coarse_sampling_keeps_the_tips_of_the_flux_or_is_refused() {
     let capture = Capture::from_samples(Some(&time_s), &volts, &VOLTS).unwrap();
     assert_near(capture.report().swing_v_s.unwrap(), SWING_V_S, 0.005);
     let flux_t: Vec<f64> = time_s.iter().map(|time_s| 0.1 * sine(1e5 * time_s)).collect();
-    assert_refused(Capture::from_samples(Some(&time_s), &flux_t, &FLUX), "20.0 samples to a period, and needs 32");
+    assert_near(Capture::from_samples(Some(&time_s), &flux_t, &FLUX).unwrap().report().peak_flux_t, 0.1, 0.03);
+    let flux_t: Vec<f64> = time_s.iter().map(|time_s| 0.1 * sine(3e5 * time_s)).collect();
+    assert_refused(Capture::from_samples(Some(&time_s), &flux_t, &FLUX), "samples to a period, and needs 8");
 }

@@ -1,19 +1,22 @@
 //! Whatever comes in, the answer is an error or usable cycles, and never a panic.
 
+use cahr_core::Options;
 use cahr_design::capture::{Capture, Error, Setup, Source, Span};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngSeed};
 
 use crate::formats::{exports, raw};
-use crate::{FLUX, VOLTS, assert_refused, read};
+use crate::{FLUX, VOLTS, assert_refused, n87, read};
 
 fn check(result: Result<Capture, Error>) {
     let Ok(capture) = result else { return };
     assert!(capture.report().frequency_hz > 0.0 && capture.report().peak_flux_t.is_finite());
-    assert!(capture.representative().flux_t.iter().all(|value| value.is_finite()));
-    let shares: f64 = capture.cycles().iter().map(|cycle| cycle.time_share).sum();
-    assert!((shares + capture.report().idle_share - 1.0).abs() < 1e-6, "{shares}");
+    assert!(capture.representative().flux_t().iter().all(|value| value.is_finite()));
+    assert!((0.0..=1.0).contains(&capture.report().idle_share));
+    if let Ok(prediction) = capture.score(&n87(), 60.0, None, Options { extrapolate: true, ..Options::default() }) {
+        assert!(prediction.losses().iter().all(|loss| loss.is_finite() && *loss >= 0.0), "{prediction:?}");
+    }
 }
 
 fn setup() -> impl Strategy<Value = Setup> {

@@ -8,7 +8,7 @@ Numbers are in SI units and °C.
 """
 
 from . import _native
-from .capture import Capture, read_flux, read_voltage
+from .capture import Capture, read_current, read_flux, read_voltage
 from .circuits import Converter, Cooling, Current, CurrentByInductance, Segments
 from .data import Dataset, baselines
 from .exports import SteinmetzFit
@@ -41,6 +41,7 @@ __all__ = [
     "cores",
     "measure",
     "rank",
+    "read_current",
     "read_flux",
     "read_voltage",
     "sine",

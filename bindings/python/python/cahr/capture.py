@@ -20,7 +20,7 @@ class Capture:
     peak_flux_t: float
     periods: int
     cycle_by_cycle: bool
-    """Whether the cycles keep changing, and so are scored one by one and averaged over time."""
+    """Whether the cycles keep changing, so that every loop is scored by itself and averaged over time."""
     summary: str
     """One line on what was taken from the record."""
     flux_t: Floats = field(repr=False)
@@ -39,6 +39,14 @@ def read_voltage(
     state if there is one, "last" or "all", and `step` picks a run of a stepped simulation.
     """
     return _read("voltage", source, {"turns": turns, "area": area_m2}, {"column": column, **options})
+
+
+def read_current(
+    source: Source, column: str | None = None, *, inductance_h: float, turns: float, area_m2: float, **options: object
+) -> Capture:
+    """Turns an inductor's current into flux density, with its DC. The other arguments are those of `read_voltage`."""
+    coil: dict[str, object] = {"inductance": inductance_h, "turns": turns, "area": area_m2}
+    return _read("current", source, coil, {"column": column, **options})
 
 
 def read_flux(source: Source, column: str | None = None, **options: object) -> Capture:

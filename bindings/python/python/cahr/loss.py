@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 from ._arrays import FilePath, Floats, floats
@@ -174,6 +174,25 @@ class LossModel:
         fast, _, _, out_of_range = self._policy(fast, out_of_range, options.get("compact"))
         request = _request(drive, frequency, temperature, bias, {"volume": volume_m3, "fast": fast}, options)
         return _solve(request, [self._model], out_of_range, smooth)
+
+    def loss_against_time(
+        self,
+        capture: Capture | None = None,
+        *,
+        temperature: Temperature = None,
+        bias: Bias = None,
+        volume_m3: float | None = None,
+        plot: FilePath | None = None,
+        **options: object,
+    ) -> dict[str, NDArray[np.float64]]:
+        """`solve` for a record, as the columns `start_s`, `end_s`, `loss_w_per_m3` and, given a volume, `loss_w`.
+
+        The rows are slices of equal length, whose mean is the record's loss. `plot` names an .svg or .png to draw.
+        """
+        fast, out_of_range = self._method(None, None, options)
+        request = _request(capture, None, temperature, bias, {"volume": volume_m3}, {"fast": fast} | options)
+        _refuses_with_nan(request, out_of_range)
+        return _native.history(request, [self._model], plot)
 
     def sweep(
         self,

@@ -6,23 +6,34 @@ use crate::capture::signal::mean;
 
 /// The steps into which a record is resampled for the search.
 pub(super) const STEPS: usize = 2048;
+/// The shortest lag, and the least by which a lag stays short of the series. Fewer steps match by chance.
 const MIN_LAG: usize = 16;
+/// A running mean over this many steps quiets noise, and turns edges into slopes that match between the steps too.
+const SMOOTHED: usize = 32;
+/// The largest cost of a match with hardly any overlap, and what a whole lag of overlap adds to it.
+const MATCH: [f64; 2] = [0.005, 0.05];
+/// A shorter lag is preferred unless its cost is above this many times the best, plus the second number.
+const AS_GOOD: [f64; 2] = [3.0, 0.02];
+/// The least share of the whole variance that a matched end must hold. Ringing repeats too, but holds less.
+const MAJOR: f64 = 0.1;
+/// An end with less of the whole shape than the first share can show no match, and with less than the second no mismatch.
+const TOO_STRAIGHT: [f64; 2] = [1e-3, 0.05];
+/// The cost of a clear mismatch.
+const MISMATCH: f64 = 0.15;
 
 /// The shortest lag, in steps and to a fraction of one, that matches about as well as any.
 pub(super) fn find(samples: &[f64]) -> Option<f64> {
     let series = Series::new(samples);
     let count = series.values.len();
-    let costs: Vec<f64> = (0..count).map(|lag| series.cost(lag, 1e-3).unwrap_or(f64::INFINITY)).collect();
+    let costs: Vec<f64> = (0..count).map(|lag| series.cost(lag, TOO_STRAIGHT[0]).unwrap_or(f64::INFINITY)).collect();
     let is_match = |&lag: &usize| {
-        // A short overlap matches by chance more easily.
-        let limit = 0.005 + 0.05 * ((count - lag) as f64 / lag as f64).min(1.0);
-        // Ringing at the end repeats too, but holds little of the swing.
-        let is_major = series.tails[lag].variance > 0.1 * series.tails[count].shape;
+        let limit = MATCH[0] + MATCH[1] * ((count - lag) as f64 / lag as f64).min(1.0);
+        let is_major = series.tails[lag].variance > MAJOR * series.tails[count].shape;
         costs[lag] <= costs[lag - 1] && costs[lag] < costs[lag + 1] && costs[lag] < limit && is_major
     };
     let matches = || (MIN_LAG..count - MIN_LAG).filter(is_match);
     let best = matches().map(|lag| costs[lag]).reduce(f64::min)?;
-    let lag = matches().find(|&lag| costs[lag] <= 3.0 * best + 0.02)?;
+    let lag = matches().find(|&lag| costs[lag] <= AS_GOOD[0] * best + AS_GOOD[1])?;
     let (before, here, after) = (costs[lag - 1], costs[lag], costs[lag + 1]);
     let shift = 0.5 * (before - after) / (before - 2.0 * here + after);
     Some(lag as f64 + if shift.is_finite() { shift } else { 0.0 })
@@ -30,7 +41,7 @@ pub(super) fn find(samples: &[f64]) -> Option<f64> {
 
 /// Whether the end of the series clearly differs from what came `lag` steps earlier.
 pub(super) fn differs(samples: &[f64], lag: usize) -> bool {
-    Series::new(samples).cost(lag, 0.05).is_some_and(|cost| cost > 0.15)
+    Series::new(samples).cost(lag, TOO_STRAIGHT[1]).is_some_and(|cost| cost > MISMATCH)
 }
 
 struct Series {
@@ -48,9 +59,8 @@ struct Tail {
 
 impl Series {
     fn new(samples: &[f64]) -> Self {
-        // A running mean quiets noise, and turns edges into slopes that match between the steps too.
         let centre = mean(samples);
-        let values: Vec<f64> = samples.windows(32).map(|near| mean(near) - centre).collect();
+        let values: Vec<f64> = samples.windows(SMOOTHED).map(|near| mean(near) - centre).collect();
         let (mut count, mut sum, mut squares, mut moment) = (0.0, 0.0, 0.0, 0.0);
         let mut tails = vec![Tail::default()];
         tails.extend(values.iter().rev().map(|value| {
