@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 from ._arrays import FilePath, Floats, floats
-from ._request import Bias, Drive, OutOfRange, Temperature, _request, _solve, _sweep
+from ._request import Bias, Drive, OutOfRange, Temperature, _refuses_with_nan, _request, _solve, _sweep
+from .capture import Capture
 from .data import Dataset
 from .exports import Span, SteinmetzFit, _fit
 from .results import MeshLoss, Prediction, Ranked, Ranking, Values, _from_json, _from_table
@@ -183,14 +184,16 @@ class LossModel:
         bias: Bias = None,
         volume_m3: float | None = None,
         plot: FilePath | None = None,
+        fast: bool | None = None,
+        out_of_range: OutOfRange | None = None,
         **options: object,
     ) -> dict[str, NDArray[np.float64]]:
         """`solve` for a record, as the columns `start_s`, `end_s`, `loss_w_per_m3` and, given a volume, `loss_w`.
 
         The rows are slices of equal length, whose mean is the record's loss. `plot` names an .svg or .png to draw.
         """
-        fast, out_of_range = self._method(None, None, options)
-        request = _request(capture, None, temperature, bias, {"volume": volume_m3}, {"fast": fast} | options)
+        fast, _, _, out_of_range = self._policy(fast, out_of_range, options.get("compact"))
+        request = _request(capture, None, temperature, bias, {"volume": volume_m3, "fast": fast}, options)
         _refuses_with_nan(request, out_of_range)
         return _native.history(request, [self._model], plot)
 
