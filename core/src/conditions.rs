@@ -1,8 +1,9 @@
 //! The eleven numbers that tell the network where it is operating.
 
+use crate::lanes::Lanes;
 use crate::point::OperatingPoint;
 use crate::signal::Summary;
-use libm::{expf, logf, sqrtf};
+use libm::{expf, logf};
 use serde::{Deserialize, Serialize};
 
 /// How many conditions there are.
@@ -44,9 +45,9 @@ impl Summary {
         let skew = self.slope_cubed * per_square;
         [
             // The limit keeps the result clear of subnormal numbers, which some processors are slow on.
-            expf(-(unlike_sine * unlike_sine).min(20.0)),
+            expf(-(unlike_sine * unlike_sine).lesser(20.0)),
             logf(self.slope_fourth * per_square * per_square),
-            sqrtf(skew * skew * per_square + 0.05),
+            (skew * skew * per_square + 0.05).square_root(),
             self.level_squared,
         ]
     }

@@ -1,6 +1,7 @@
 //! Why a prediction is refused.
 
 use crate::evidence::Reasons;
+use crate::frame::FormatError;
 use core::fmt;
 use core::mem::discriminant;
 
@@ -8,6 +9,7 @@ use core::mem::discriminant;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 #[repr(u32)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub enum Quantity {
     /// The repetition frequency, in Hz.
     Frequency,
@@ -63,6 +65,22 @@ pub enum Quantity {
     TotalFlux,
     /// The core temperature, in °C, as limited by the Curie point.
     TemperatureBelowCurie,
+    /// The mean current in a winding, in A.
+    Current,
+    /// A winding's inductance, in H.
+    Inductance,
+    /// The total length of a core's gaps, in m.
+    Gap,
+    /// The share of the time in which a converter switches.
+    RunningShare,
+    /// The thermal resistance from a core to its surroundings, in K/W.
+    ThermalResistance,
+    /// A core's thermal time constant, in s.
+    TimeConstant,
+    /// The loss that heats a core, in W.
+    Loss,
+    /// The time since a thermal observer's last update, in s.
+    ElapsedTime,
 }
 
 impl Quantity {
@@ -94,6 +112,14 @@ impl Quantity {
             Self::Volume => ("core volume", "m³"),
             Self::Segments => ("number of segments", ""),
             Self::Duration => ("duration of a segment", "s"),
+            Self::Current => ("winding current", "A"),
+            Self::Inductance => ("inductance", "H"),
+            Self::Gap => ("gap length", "m"),
+            Self::RunningShare => ("share of the time spent switching", ""),
+            Self::ThermalResistance => ("thermal resistance", "K/W"),
+            Self::TimeConstant => ("thermal time constant", "s"),
+            Self::Loss => ("loss", "W"),
+            Self::ElapsedTime => ("elapsed time", "s"),
             Self::Voltage => ("winding voltage", "V"),
             Self::Imbalance => ("volt-second imbalance (as a share of the volt-seconds each way)", ""),
         }
@@ -107,6 +133,7 @@ impl Quantity {
 
 /// A value, and the range that it should have been in.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Violation {
     /// What was wrong.
     pub quantity: Quantity,
@@ -127,6 +154,7 @@ impl fmt::Display for Violation {
 
 /// A mistake of units that would explain a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub enum Slip {
     /// Kelvin given for °C.
     Kelvin,
@@ -139,6 +167,9 @@ pub enum Slip {
 /// Why a prediction is refused. Only [`Error::OutOfRange`] can be overridden, by extrapolating.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+// With a tag of a whole word, a microcontroller copies it without an unaligned `memcpy`.
+#[repr(u32)]
 pub enum Error {
     /// An input is NaN or infinite.
     NotFinite(Quantity),
@@ -174,6 +205,16 @@ pub enum Error {
     NeedsRetraining,
     /// A state that the design rules out: a bug, or a model's bytes changed after they were checked.
     Internal,
+    /// A model could not be loaded. With this, one `?` serves both loading and predicting.
+    Format(FormatError),
+    /// No built-in material has the name that was looked for.
+    UnknownMaterial,
+}
+
+impl From<FormatError> for Error {
+    fn from(error: FormatError) -> Self {
+        Self::Format(error)
+    }
 }
 
 impl Error {
@@ -218,6 +259,8 @@ impl fmt::Display for Error {
                 "this model file is of version 1, which answers only sines, triangles and trapezoids, and has no \
                  compact path; retrain it with `cahr train`, on its data or with only --from this file",
             ),
+            Self::Format(error) => error.fmt(f),
+            Self::UnknownMaterial => f.write_str("no built-in material has this name"),
             Self::Internal => f.write_str("internal error: the model's bytes have changed, or this is a bug in cahr"),
         }
     }

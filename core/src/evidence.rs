@@ -6,6 +6,7 @@ use core::ops::{BitOr, BitOrAssign};
 /// How well an answer is supported, from the best to the worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[repr(u8)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub enum Evidence {
     /// Data like this were measured.
     Measured,
@@ -31,7 +32,8 @@ macro_rules! reasons {
         /// A quantity for which an answer is estimated rather than measured.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         #[non_exhaustive]
-        pub enum Reason {
+        #[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub enum Reason {
             $($(#[$doc])* $variant,)*
         }
 
@@ -123,6 +125,17 @@ impl<T: Into<Self>> BitOr<T> for Reasons {
 impl<T: Into<Self>> BitOrAssign<T> for Reasons {
     fn bitor_assign(&mut self, other: T) {
         *self = *self | other;
+    }
+}
+
+#[cfg(feature = "defmt")]
+impl defmt::Format for Reasons {
+    fn format(&self, f: defmt::Formatter) {
+        defmt::write!(f, "[");
+        for (index, reason) in self.iter().enumerate() {
+            defmt::write!(f, "{=str}{}", if index == 0 { "" } else { ", " }, reason);
+        }
+        defmt::write!(f, "]");
     }
 }
 

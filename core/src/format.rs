@@ -5,6 +5,7 @@
 
 use crate::compact::table::Table;
 use crate::conditions::Scales;
+pub use crate::frame::{FormatError, HEADER_BYTES, MAGIC, VERSION};
 pub use crate::info::Name;
 use crate::info::{Info, Origin};
 use crate::interval::Interval;
@@ -12,25 +13,21 @@ use crate::network::PARAMETERS;
 use crate::range::ValidRange;
 use crate::version_1::{BIAS_PARAMETERS, Tail};
 use crate::weights::{LARGEST_WEIGHT, Precision, Weights};
-use core::fmt;
 use postcard::ser_flavors::{Flavor, Slice};
 use serde::Serialize;
 use zerocopy::{FromBytes, IntoBytes};
 
-/// The first bytes of every model file.
-pub const MAGIC: [u8; 4] = *b"CAHR";
-
-/// The version of the format that this crate writes.
-pub const VERSION: u16 = 2;
-
 /// No file of this version or an earlier one is longer.
 pub const MAX_FILE_BYTES: usize = 256 + size_of::<Table>() + 4 * PARAMETERS;
 
-/// The magic number, the version and the file's length. In version 2 the compact model's table comes next.
-pub const HEADER_BYTES: usize = 10;
-
 /// The checksum of a model file.
-pub const CRC: crc::Crc<u32> = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC);
+pub const CRC: crc::Crc<u32, CrcTable> = crc::Crc::<u32, CrcTable>::new(&crc::CRC_32_ISO_HDLC);
+
+#[cfg(not(target_os = "none"))]
+type CrcTable = crc::Table<1>;
+/// Firmware checks a model once, so a look-up table is not worth its kibibyte of flash.
+#[cfg(target_os = "none")]
+type CrcTable = crc::NoTable;
 
 fn is_sound(info: &Info) -> bool {
     let positive = |values: &[f32]| all_within(values, f32::from_bits(1), f32::MAX);
@@ -63,48 +60,6 @@ fn is_sound(info: &Info) -> bool {
 fn all_within(values: &[f32], min: f32, max: f32) -> bool {
     values.iter().all(|&value| Interval::new(min, max).contains(value))
 }
-
-/// Why a model file cannot be read or written.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum FormatError {
-    /// It does not start with [`MAGIC`].
-    Foreign,
-    /// It ends early.
-    Truncated {
-        /// How many bytes there are.
-        found: usize,
-        /// How many there should be at least.
-        expected: usize,
-    },
-    /// Its checksum or its length is wrong.
-    Corrupt,
-    /// It is of a later version than [`VERSION`].
-    Newer {
-        /// The file's version.
-        version: u16,
-    },
-    /// It is whole, but its contents are not a usable model: a weight is NaN, say, or a range is reversed.
-    Invalid,
-}
-
-impl fmt::Display for FormatError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Foreign => f.write_str("not a cahr model file"),
-            Self::Truncated { found, expected } => {
-                write!(f, "the model file is truncated: it has {found} of {expected} bytes")
-            }
-            Self::Corrupt => f.write_str("the model file is corrupt: its checksum does not match"),
-            Self::Newer { version } => {
-                write!(f, "the model file has format version {version}, newer than this cahr's {VERSION}; update cahr")
-            }
-            Self::Invalid => f.write_str("the model is invalid: a weight, scale or range is not a usable number"),
-        }
-    }
-}
-
-impl core::error::Error for FormatError {}
 
 /// What a file holds besides its description and the network.
 #[derive(Clone, Copy)]
@@ -152,21 +107,47 @@ pub(crate) fn sections<'a>(file: &'a [u8], info: &Info) -> Option<Sections<'a>> 
     Some(Sections { network, edition })
 }
 
-/// Takes the description off the front of what follows the header.
-fn description(version: u16, body: &[u8]) -> Option<(Info, &[u8])> {
-    if version == VERSION {
-        return postcard::take_from_bytes(body.get(size_of::<Table>()..)?).ok();
+/// Checks a whole file of any version, and returns its description.
+pub(crate) fn decode(file: &[u8]) -> Result<Info, FormatError> {
+    match unframed(file)? {
+        (1, body) => first_description(file, body),
+        (version, body) => current_description(file, version, body),
     }
+    .ok_or(FormatError::Invalid)
+}
+
+/// The same for the current version alone, without linking the reader of any other.
+pub(crate) fn decode_current(file: &[u8]) -> Result<Info, FormatError> {
+    let (version, body) = unframed(file)?;
+    current_description(file, version, body).ok_or(FormatError::Invalid)
+}
+
+fn current_description(file: &[u8], version: u16, body: &[u8]) -> Option<Info> {
+    let (table, rest) = Table::ref_from_prefix(body).ok().filter(|_| version == VERSION)?;
+    let (info, weights) = postcard::take_from_bytes(rest).ok()?;
+    (table.is_sound() && network_is_sound(file, &info, weights)).then_some(info)
+}
+
+fn first_description(file: &[u8], body: &[u8]) -> Option<Info> {
     let (head, rest) = postcard::take_from_bytes::<(Name, Precision, f32, Scales, ValidRange)>(body).ok()?;
-    let ((name, precision, alpha, scales, range), (tail, rest)) = (head, Tail::take(rest)?);
+    let ((name, precision, alpha, scales, range), (tail, weights)) = (head, Tail::take(rest)?);
     let (permeability, bias, origin) = (tail.permeability, tail.bias_range(), Origin::Measurements);
     let info =
         Info { name, precision, alpha, scales, range, measured: range, permeability, bias, origin, maker_ratio: None };
-    (version == 1).then_some((info, rest))
+    let Edition::One(_, bias_weights) = sections(file, &info)?.edition else { return None };
+    let bias_is_sound = bias_weights.is_none_or(Weights::are_sound);
+    (tail.is_sound() && bias_is_sound && network_is_sound(file, &info, weights)).then_some(info)
 }
 
-/// Checks a whole file, and returns its description.
-pub(crate) fn decode(file: &[u8]) -> Result<Info, FormatError> {
+/// Whether the description makes sense, and the `weights` that follow it are as many as it says and usable.
+fn network_is_sound(file: &[u8], info: &Info, weights: &[u8]) -> bool {
+    weights.len() == weight_bytes(file, info)
+        && is_sound(info)
+        && sections(file, info).is_some_and(|sections| sections.network.are_sound())
+}
+
+/// Checks the frame, and returns the version and what lies between the header and the checksum.
+fn unframed(file: &[u8]) -> Result<(u16, &[u8]), FormatError> {
     if !file.iter().zip(&MAGIC).all(|(found, expected)| found == expected) {
         return Err(FormatError::Foreign);
     }
@@ -182,15 +163,7 @@ pub(crate) fn decode(file: &[u8]) -> Result<Info, FormatError> {
     if file.len() != length || CRC.checksum(checked) != u32::from_le_bytes(*checksum) {
         return Err(FormatError::Corrupt);
     }
-    let body = checked.get(HEADER_BYTES..).ok_or(FormatError::Invalid)?;
-    let (info, weights) = description(version, body).ok_or(FormatError::Invalid)?;
-    let Sections { network, edition } = sections(file, &info).ok_or(FormatError::Invalid)?;
-    let rest_is_sound = match edition {
-        Edition::One(tail, bias_weights) => tail.is_sound() && bias_weights.is_none_or(Weights::are_sound),
-        Edition::Two(table) => table.is_sound(),
-    };
-    let fits = weights.len() == weight_bytes(file, &info);
-    if fits && is_sound(&info) && network.are_sound() && rest_is_sound { Ok(info) } else { Err(FormatError::Invalid) }
+    Ok((version, checked.get(HEADER_BYTES..).ok_or(FormatError::Invalid)?))
 }
 
 /// Writes a model file into `buffer`, and returns the part that it fills. Nothing is returned that would not load again.

@@ -60,6 +60,8 @@ impl Interval {
     }
 
     /// Refuses a `value` outside, as input that makes no sense.
+    #[cfg_attr(target_pointer_width = "64", inline)]
+    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
     pub fn require(self, quantity: Quantity, value: f32) -> Result<(), Error> {
         self.check(quantity, finite(quantity, value)?).map_err(Error::Invalid)
     }

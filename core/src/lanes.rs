@@ -12,6 +12,20 @@ pub(crate) fn expected<T>(found: Option<T>) -> Option<T> {
     found
 }
 
+/// Hides a value, such as the length of a slice, from the optimiser of a small target. A loop that depends on it is
+/// then not unrolled into flash.
+#[inline(always)]
+pub(crate) fn rolled<T>(value: T) -> T {
+    if WIDE { value } else { core::hint::black_box(value) }
+}
+
+/// [`Lanes::limit`] for code that runs once in a prediction, where a call is smaller than a copy.
+#[cfg_attr(target_pointer_width = "64", inline(always))]
+#[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+pub(crate) fn limited(value: f32, bound: f32) -> f32 {
+    value.limit(bound)
+}
+
 /// `for $index in 0..$count`, written out if that is at most four times on a small target. Firmware is often optimised
 /// for size, which unrolls nothing, and sums that a loop indexes cannot stay in registers.
 macro_rules! unrolled {
@@ -154,9 +168,25 @@ impl Lanes for f32 {
     fn abs(self) -> Self {
         f32::abs(self)
     }
+    #[cfg(not(all(target_arch = "arm", target_abi = "eabihf")))]
     #[inline(always)]
     fn square_root(self) -> Self {
         libm::sqrtf(self)
+    }
+    // `core` has no square root, and libm's takes 75 instructions here. Both are correctly rounded.
+    #[cfg(all(target_arch = "arm", target_abi = "eabihf"))]
+    #[allow(unsafe_code)]
+    #[inline(always)]
+    fn square_root(self) -> Self {
+        let mut bits = self.to_bits();
+        // SAFETY: the hard-float ABI implies an FPU, and the instructions change only the registers that are declared.
+        unsafe {
+            core::arch::asm!(
+                "vmov s15, {0}", "vsqrt.f32 s15, s15", "vmov {0}, s15",
+                inout(reg) bits, out("s15") _, options(pure, nomem, nostack),
+            );
+        }
+        Self::from_bits(bits)
     }
     // `f32::min` and `f32::max` are library calls on a Cortex-M4.
     #[inline(always)]

@@ -1,6 +1,6 @@
 #![doc = include_str!("../README.md")]
 #![no_std]
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
 pub mod controller;
 pub mod materials;
@@ -45,6 +45,7 @@ pub mod weights;
 
 mod error;
 mod evidence;
+mod frame;
 mod info;
 mod interval;
 mod lanes;

@@ -58,7 +58,8 @@ impl Stretch {
     }
 
     /// Adds another stretch. Keeping the scatter about the mean holds its precision in a small loop far from zero.
-    #[inline(always)]
+    #[cfg_attr(target_pointer_width = "64", inline(always))]
+    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
     pub fn join(&mut self, other: &Self) {
         let (time, gap_t) = (self.time + other.time, other.mean_t - self.mean_t);
         let share = other.time / time.greater(f32::MIN_POSITIVE);
@@ -67,6 +68,13 @@ impl Stretch {
         for (sum, more) in self.slopes.iter_mut().zip(other.slopes) {
             *sum += more;
         }
+    }
+
+    /// Adds a straight line that starts at `from_t`.
+    #[cfg_attr(target_pointer_width = "64", inline(always))]
+    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+    pub fn follow(&mut self, from_t: f32, line: Line) {
+        self.join(&Self::of_line(from_t, line));
     }
 
     /// A share of this stretch, taken evenly from all of it.

@@ -1,6 +1,8 @@
 //! The built-in ferrites, each behind the cargo feature of its name in lower case.
 
-use crate::{FormatError, Model};
+use crate::compact::table::Table;
+use crate::frame::HEADER_BYTES;
+use crate::{Error, FormatError, Model};
 use core::fmt;
 
 /// A built-in material.
@@ -19,7 +21,27 @@ pub struct Material {
 impl Material {
     /// Checks the model file. The weights stay where they are.
     pub fn load(self) -> Result<Model, FormatError> {
-        Model::from_bytes(self.file)
+        Model::from_current_bytes(self.file)
+    }
+}
+
+/// A model file whose table lies at an address from which an FPU can load its numbers.
+#[repr(C, align(4))]
+#[allow(dead_code, reason = "a build may have no material")]
+struct AlignedFile<const N: usize>([u8; 4 - HEADER_BYTES % 4], [u8; N]);
+
+/// A table alone, at such an address.
+#[repr(C, align(4))]
+struct Aligned(Table);
+
+#[allow(dead_code, reason = "a build may have no material")]
+impl Aligned {
+    /// Cuts the table out of a model file, at compile time.
+    const fn of(file: &[u8]) -> Self {
+        match file.split_at(HEADER_BYTES).1.first_chunk::<{ size_of::<Table>() }>() {
+            Some(bytes) => Self(zerocopy::transmute!(*bytes)),
+            None => panic!("a built-in model has no table"),
+        }
     }
 }
 
@@ -32,12 +54,37 @@ macro_rules! materials {
                 name: $name,
                 maker: $maker,
                 measured_core: $core,
-                file: include_bytes!(concat!("../models/", $name, ".cahr")),
+                file: {
+                    const BYTES: &[u8] = include_bytes!(concat!("../models/", $name, ".cahr"));
+                    static FILE: AlignedFile<{ BYTES.len() }> = AlignedFile([0; _], *BYTES.first_chunk().unwrap());
+                    &FILE.1
+                },
             };
         )*
 
         /// The materials whose features are on.
         pub static ALL: &[Material] = &[$(#[cfg(feature = $feature)] $item),*];
+
+        /// The compact models alone. A program that names only these links no model file, and has nothing to load.
+        pub mod compact {
+            use crate::Compact;
+
+            $(
+                #[doc = concat!($maker, " ", $name, ".")]
+                #[cfg(feature = $feature)]
+                pub static $item: Compact<'static> = {
+                    static TABLE: super::Aligned = super::Aligned::of(include_bytes!(concat!("../models/", $name, ".cahr")));
+                    Compact::new(&TABLE.0)
+                };
+            )*
+
+            /// Finds a compact model by its material's name, in any letter case.
+            pub fn find(name: impl AsRef<[u8]>) -> Result<Compact<'static>, super::UnknownMaterial> {
+                static ALL: &[(&str, Compact)] = &[$(#[cfg(feature = $feature)] ($name, $item)),*];
+                let found = ALL.iter().find(|(known, _)| known.as_bytes().eq_ignore_ascii_case(name.as_ref()));
+                found.map(|&(_, compact)| compact).ok_or(super::UnknownMaterial)
+            }
+        }
     };
 }
 
@@ -87,6 +134,7 @@ pub fn find(name: &str) -> Result<Material, UnknownMaterial> {
 
 /// No built-in material has that name. The message lists those there are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct UnknownMaterial;
 
 impl fmt::Display for UnknownMaterial {
@@ -98,3 +146,9 @@ impl fmt::Display for UnknownMaterial {
 }
 
 impl core::error::Error for UnknownMaterial {}
+
+impl From<UnknownMaterial> for Error {
+    fn from(_: UnknownMaterial) -> Self {
+        Self::UnknownMaterial
+    }
+}

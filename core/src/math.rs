@@ -41,7 +41,8 @@ pub(crate) fn tanh<L: Lanes>(x: L) -> L {
 }
 
 /// The natural logarithm of a positive, normal `x`, to within 3e-7 of the larger of itself and one.
-#[inline(always)]
+#[cfg_attr(target_pointer_width = "64", inline(always))]
+#[cfg_attr(not(target_pointer_width = "64"), inline(never))]
 pub fn ln(x: f32) -> f32 {
     // With x = 2ⁿ·m and m within √2 of one, the series for 2·artanh z needs four terms.
     let n = x.to_bits().wrapping_sub(FRAC_1_SQRT_2.to_bits()).cast_signed() >> 23;
@@ -52,7 +53,8 @@ pub fn ln(x: f32) -> f32 {
 }
 
 /// eˣ to within a relative 2e-6 for `|x| ≤ 20`. The argument is limited to ±80, so the result is a normal number.
-#[inline(always)]
+#[cfg_attr(target_pointer_width = "64", inline(always))]
+#[cfg_attr(not(target_pointer_width = "64"), inline(never))]
 pub fn exp(x: f32) -> f32 {
     /// Adding this rounds to a whole number, which then stands in the lowest bits.
     const ROUNDER: f32 = 12_582_912.0;

@@ -33,12 +33,21 @@ pub const HALF_LEEWAY_DISTANCE: f32 = 0.04 * 0.04;
 pub struct Model<B = &'static [u8]> {
     file: B,
     info: Info,
+    /// Held as a pointer, so that firmware with only built-in models does not link it.
+    version_1: Option<AnswerVersion1>,
 }
+
+type AnswerVersion1 = fn(&Question, &mut Workspace, &mut [f32]) -> Result<Prediction, Error>;
 
 impl<B: AsRef<[u8]>> Model<B> {
     /// Checks the bytes of a model file, without copying the weights.
     pub fn from_bytes(file: B) -> Result<Self, FormatError> {
-        Ok(Self { info: format::decode(file.as_ref())?, file })
+        Ok(Self { info: format::decode(file.as_ref())?, file, version_1: Some(answer_version_1) })
+    }
+
+    /// The same for a file that must be of the current version.
+    pub(crate) fn from_current_bytes(file: B) -> Result<Self, FormatError> {
+        Ok(Self { info: format::decode_current(file.as_ref())?, file, version_1: None })
     }
 
     /// The model file.
@@ -48,7 +57,7 @@ impl<B: AsRef<[u8]>> Model<B> {
 
     /// The same model over other storage, such as a `Vec<u8>` or a `Cow`.
     pub fn into_storage<C: From<B>>(self) -> Model<C> {
-        Model { file: self.file.into(), info: self.info }
+        Model { file: self.file.into(), info: self.info, version_1: self.version_1 }
     }
 
     /// The material's name, valid range and the rest.
@@ -131,7 +140,7 @@ impl<B: AsRef<[u8]>> Model<B> {
     ) -> Result<(Prediction, Option<Enclosure>), Error> {
         let loaded = workspace.load_period(waveform, options.path)?;
         let question = Question { file: self.as_bytes(), info: &self.info, loaded: &loaded, point, options };
-        question.answer(workspace, &|line| _ = waveform.outline(line), field_a_per_m)
+        question.answer(workspace, self.version_1, &|line| _ = waveform.outline(line), field_a_per_m)
     }
 }
 
@@ -152,11 +161,26 @@ struct Question<'a> {
     options: Options,
 }
 
+fn answer_version_1(
+    question: &Question,
+    workspace: &mut Workspace,
+    field_a_per_m: &mut [f32],
+) -> Result<Prediction, Error> {
+    let Question { file, info, loaded: Loaded { period, summary, .. }, point, options } = *question;
+    let Some(Sections { network, edition: Edition::One(tail, bias_weights) }) = format::sections(file, info) else {
+        return Err(Error::Internal);
+    };
+    let network = Network { weights: network, alpha: info.alpha, scales: &info.scales };
+    let summary = summary.as_ref().ok_or(Error::Flat)?;
+    Version1 { info, tail, network, bias_weights }.predict(workspace, (period, summary), point, options, field_a_per_m)
+}
+
 impl Question<'_> {
     /// The prediction, and if the network ran, how its H is to be finished. `lines` are the waveform's own.
     fn answer(
         &self,
         workspace: &mut Workspace,
+        version_1: Option<AnswerVersion1>,
         lines: Lines,
         field_a_per_m: &mut [f32],
     ) -> Result<(Prediction, Option<Enclosure>), Error> {
@@ -172,11 +196,9 @@ impl Question<'_> {
         let compact = match edition {
             Edition::Two(table) => Compact::new(table).on(workspace.backend),
             Edition::One(..) if options.path == Path::Compact => return Err(Error::NeedsRetraining),
-            Edition::One(tail, bias_weights) => {
-                let (model, summary) =
-                    (Version1 { info, tail, network, bias_weights }, summary.as_ref().ok_or(Error::Flat)?);
-                let prediction = model.predict(workspace, (period, summary), point, options, field_a_per_m)?;
-                return Ok((prediction, Some(enclosure(summary, &prediction, 1.0))));
+            Edition::One(..) => {
+                let prediction = version_1.ok_or(Error::Internal)?(self, workspace, field_a_per_m)?;
+                return Ok((prediction, summary.as_ref().map(|summary| enclosure(summary, &prediction, 1.0))));
             }
         };
         let (prediction, scored) = match summary {

@@ -1,10 +1,14 @@
 //! Linear layers and tanh: the one forward pass of every perceptron in the project.
 
+use crate::lanes::{WIDE, expected, rolled, unrolled};
 use crate::math::tanh;
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
 /// An `f32` as it lies in a model file: little-endian, at any address.
 pub type Number = zerocopy::little_endian::F32;
+
+/// What outputs hold until they are written. Zeros would become a call of `memset`, which is slow for so few.
+const UNSET: f32 = f32::NAN;
 
 /// The values of stored numbers.
 #[inline(always)]
@@ -31,10 +35,63 @@ pub fn linear<const O: usize>(biases: [f32; O], inputs: &[f32], weights_of: impl
 /// Applies tanh to each value.
 #[inline(always)]
 pub fn squash<const N: usize>(mut values: [f32; N]) -> [f32; N] {
-    for value in &mut values {
+    squash_in_place(&mut values);
+    values
+}
+
+#[cfg_attr(target_pointer_width = "64", inline(always))]
+#[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+fn squash_in_place(values: &mut [f32]) {
+    for value in values {
         *value = tanh(*value);
     }
-    values
+}
+
+/// [`linear`] on aligned rows of `BLOCKS` times `N` weights, for one block of outputs. Without vectors, one
+/// copy serves every layer of this width, with its sums in registers.
+#[cfg_attr(target_pointer_width = "64", inline(always))]
+#[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+pub fn linear_block<const N: usize, const BLOCKS: usize>(
+    biases: &[f32; N],
+    inputs: &[f32],
+    (rows, block): (&[[[f32; N]; BLOCKS]], usize),
+    outputs: &mut [f32; N],
+) {
+    let mut sums = [0.0; N];
+    unrolled!(four in N.div_ceil(4), unrolled!(one in N.min(4), sums[4 * four + one] = biases[4 * four + one]));
+    for (value, row) in inputs.iter().zip(rows) {
+        unrolled!(four in N.div_ceil(4), unrolled!(one in N.min(4), {
+            sums[4 * four + one] += row[block % BLOCKS][4 * four + one] * value;
+        }));
+    }
+    unrolled!(four in N.div_ceil(4), unrolled!(one in N.min(4), outputs[4 * four + one] = sums[4 * four + one]));
+}
+
+/// The same on a [`Dense`]'s bytes, for every block. A Cortex-M loads only aligned numbers straight into its FPU.
+#[inline(never)]
+fn linear_of_bytes<const N: usize, const BLOCKS: usize>(bytes: &[u8], inputs: &[f32], outputs: &mut [f32]) {
+    let aligned = <[f32]>::ref_from_bytes(bytes).ok().filter(|_| cfg!(target_endian = "little"));
+    let Some([rows @ .., biases]) = aligned.map(|numbers| numbers.as_chunks::<N>().0.as_chunks::<BLOCKS>().0) else {
+        return linear_of_unaligned(bytes, inputs, outputs);
+    };
+    for (block, (biases, outputs)) in biases.iter().zip(outputs.as_chunks_mut().0).enumerate() {
+        linear_block(biases, inputs, (rows, block), outputs);
+    }
+}
+
+/// The same at any address, one input at a time. It is small rather than quick.
+#[inline(never)]
+fn linear_of_unaligned(bytes: &[u8], inputs: &[f32], outputs: &mut [f32]) {
+    let mut numbers = bytes.as_chunks().0;
+    for (output, bias) in outputs.iter_mut().rev().zip(numbers.iter().rev()) {
+        // Or this becomes a call of `memcpy`, which is larger than all of these functions.
+        *output = rolled(f32::from_le_bytes(*bias));
+    }
+    for value in inputs {
+        let Some((row, rest)) = expected(numbers.split_at_checked(outputs.len())) else { return };
+        outputs.iter_mut().zip(row).for_each(|(sum, weight)| *sum += f32::from_le_bytes(*weight) * value);
+        numbers = rest;
+    }
 }
 
 /// A linear layer of `I` inputs and `O` outputs, as stored.
@@ -51,12 +108,30 @@ impl<const I: usize, const O: usize> Dense<I, O> {
     /// The layer's outputs.
     #[inline(always)]
     pub fn apply(&self, inputs: &[f32; I]) -> [f32; O] {
-        linear(
-            read(&self.biases),
-            inputs,
-            #[inline(always)]
-            |input| read(&self.weights[input % I]),
-        )
+        let mut outputs = [UNSET; O];
+        self.apply_into(inputs, &mut outputs);
+        outputs
+    }
+
+    #[inline(always)]
+    fn apply_into(&self, inputs: &[f32; I], outputs: &mut [f32; O]) {
+        let bytes = self.as_bytes();
+        match O {
+            _ if WIDE => {
+                *outputs = linear(
+                    read(&self.biases),
+                    inputs,
+                    #[inline(always)]
+                    |input| read(&self.weights[input % I]),
+                );
+            }
+            1 => linear_of_bytes::<1, 1>(bytes, inputs, outputs),
+            8 => linear_of_bytes::<8, 1>(bytes, inputs, outputs),
+            12 => linear_of_bytes::<12, 1>(bytes, inputs, outputs),
+            16 => linear_of_bytes::<8, 2>(bytes, inputs, outputs),
+            24 => linear_of_bytes::<12, 2>(bytes, inputs, outputs),
+            _ => linear_of_unaligned(bytes, inputs, outputs),
+        }
     }
 }
 
@@ -76,8 +151,11 @@ impl<const I: usize, const A: usize, const B: usize> Perceptron<I, A, B> {
     /// Both hidden layers and the output.
     #[inline(always)]
     pub fn forward(&self, inputs: &[f32; I]) -> ([f32; A], [f32; B], f32) {
-        let first = squash(self.first.apply(inputs));
-        let second = squash(self.second.apply(&first));
+        let (mut first, mut second) = ([UNSET; A], [UNSET; B]);
+        self.first.apply_into(inputs, &mut first);
+        squash_in_place(&mut first);
+        self.second.apply_into(&first, &mut second);
+        squash_in_place(&mut second);
         (first, second, self.last.apply(&second)[0])
     }
 }

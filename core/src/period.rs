@@ -2,6 +2,7 @@
 
 use crate::error::{Error, Quantity};
 use crate::interval::{Interval, finite};
+use crate::lanes::rolled;
 use crate::loops::{Loop, Stretch};
 use crate::rainflow::Rainflow;
 use crate::signal::LEAST_PEAK_T;
@@ -40,7 +41,7 @@ impl Period {
         let (mut stretch, mut flux_t, mut travel_t) = (Stretch::default(), 0.0, 0.0);
         let mut span_t = Interval::new(0.0, 0.0);
         let outline = waveform.outline(&mut |line| {
-            stretch.join(&Stretch::of_line(flux_t, line));
+            stretch.follow(flux_t, line);
             (flux_t, travel_t) = (flux_t + line.change_t, travel_t + line.change_t.abs());
             span_t = span_t.including(flux_t);
         })?;
@@ -104,7 +105,7 @@ impl Period {
             }
         };
         let mut rainflow = Rainflow::<OPEN_STROKES>::new(0.0, swing_t);
-        for after_top in [true, false] {
+        for &after_top in rolled(&[true, false][..]) {
             let mut index = 0;
             lines(&mut |line| {
                 if (index >= top) == after_top {

@@ -6,6 +6,7 @@ use crate::math::{exp, ln};
 
 /// A predicted loss, how far to trust it, and what it was computed for.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Prediction {
     /// The best estimate of the loss per volume.
     pub loss_w_per_m3: f32,
@@ -54,17 +55,26 @@ impl Prediction {
         Self { loss_w_per_m3, loss_low_w_per_m3, loss_high_w_per_m3, fit_low_w_per_m3, fit_high_w_per_m3, ..self }
     }
 
+    /// The same prediction with the loss and both bands times `factor`.
+    pub const fn scaled(self, factor: f32) -> Self {
+        let [loss, low, high, fit_low, fit_high] = self.losses();
+        self.with_losses([loss * factor, low * factor, high * factor, fit_low * factor, fit_high * factor])
+    }
+
     /// Adds an independent doubt to both bands. `below` and `above` are how far it reaches in ln P, at 95 %.
     pub fn widened(self, below: f32, above: f32) -> Self {
         let [loss, low, high, fit_low, fit_high] = self.losses();
-        let reach = |end: f32, more: f32| {
-            let own = ln(end / loss);
-            exp((own * own + more * more).square_root())
-        };
         if loss > 0.0 {
-            let [low, fit_low] = [low, fit_low].map(|end| loss / reach(end, below));
-            return self.with_losses([loss, low, loss * reach(high, above), fit_low, loss * reach(fit_high, above)]);
+            let (down, up) = (|end| loss / reach(end / loss, below), |end| loss * reach(end / loss, above));
+            return self.with_losses([loss, down(low), up(high), down(fit_low), up(fit_high)]);
         }
         self
     }
+}
+
+/// The factor from a loss to the end of its band, once `more` is added to the doubt of the `ratio` between them.
+#[inline(never)]
+fn reach(ratio: f32, more: f32) -> f32 {
+    let own = ln(ratio);
+    exp((own * own + more * more).square_root())
 }

@@ -31,7 +31,9 @@ pub struct Rainflow<const DEPTH: usize> {
 impl<const DEPTH: usize> Rainflow<DEPTH> {
     /// Starts at the waveform's highest flux density. `swing_t` is how far the lowest lies below.
     pub fn new(high_t: f32, swing_t: f32) -> Self {
-        Self { strokes: [Stroke { start_t: high_t, ..Stroke::default() }; DEPTH], last: 0, flux_t: high_t, swing_t }
+        let mut strokes = [Stroke::default(); DEPTH];
+        strokes[0].start_t = high_t;
+        Self { strokes, last: 0, flux_t: high_t, swing_t }
     }
 
     /// Changes the swing against which a loop is small. In a long record that is the swing of the cycles nearby.
@@ -66,7 +68,7 @@ impl<const DEPTH: usize> Rainflow<DEPTH> {
     }
 
     /// Closes the minor loops that are still open, and returns the integrals of the main loop.
-    pub fn finish(mut self, closed: Closed) -> Stretch {
+    pub fn finish(&mut self, closed: Closed) -> Stretch {
         // The waveform ends at its top, so a last fall is rounding. Closing it would join a fall and a rise in one stroke.
         if self.last >= 2 && self.last.is_multiple_of(2) {
             let speck = self.strokes[self.last % DEPTH].stretch;
@@ -89,7 +91,7 @@ impl<const DEPTH: usize> Rainflow<DEPTH> {
 
     #[inline(never)]
     fn follow(&mut self, line: Line) {
-        self.strokes[self.last % DEPTH].stretch.join(&Stretch::of_line(self.flux_t, line));
+        self.strokes[self.last % DEPTH].stretch.follow(self.flux_t, line);
         self.flux_t += line.change_t;
     }
 

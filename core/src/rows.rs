@@ -48,12 +48,29 @@ pub(crate) fn every(step: usize) -> impl Iterator<Item = usize> {
 /// Combines the first `count` values in a fixed order, whatever the vector width: each half with the other, in turn.
 #[inline(always)]
 pub(crate) fn reduce(mut values: [f32; COLUMNS], count: usize, combine: impl Fn(f32, f32) -> f32) -> f32 {
-    for half in [16, 8, 4, 2, 1] {
-        for column in 0..if half < count { half } else { 0 } {
-            values[column] = combine(values[column], values[column + half]);
+    halve(&mut values[..count.min(COLUMNS)], combine)
+}
+
+/// The same in place, for a count that is a power of two up to [`COLUMNS`].
+#[inline(always)]
+pub(crate) fn halve(values: &mut [f32], combine: impl Fn(f32, f32) -> f32) -> f32 {
+    // Written out, since a loop over these is not unrolled on a small target.
+    fold::<16>(values, &combine);
+    fold::<8>(values, &combine);
+    fold::<4>(values, &combine);
+    fold::<2>(values, &combine);
+    fold::<1>(values, &combine);
+    values.first().copied().unwrap_or_default()
+}
+
+/// Combines the first `HALF` values with the next, if there are so many.
+#[inline(always)]
+fn fold<const HALF: usize>(values: &mut [f32], combine: &impl Fn(f32, f32) -> f32) {
+    if let [kept, other, ..] = values.as_chunks_mut::<HALF>().0 {
+        for index in 0..HALF {
+            kept[index] = combine(kept[index], other[index]);
         }
     }
-    values[0]
 }
 
 /// The sum of one value per column. Out of line, or several sums are compiled into slow gathers.

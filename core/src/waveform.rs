@@ -2,6 +2,7 @@
 
 use crate::error::{Error, Quantity};
 use crate::interval::{FERRITE_LIMIT_T, Interval};
+use crate::lanes::{Lanes, rolled};
 use crate::math::quarter_sine;
 use crate::point::SAMPLES;
 
@@ -83,7 +84,7 @@ impl<const N: usize> Waveform for [f32; N] {
 /// does not alias.
 pub fn resample(from: &[f32], to: &mut [f32]) {
     if from.len() == to.len() {
-        return to.copy_from_slice(from);
+        return copy(from, to);
     }
     let (Some(&first), false) = (from.first(), to.is_empty()) else { return };
     if to.len().is_multiple_of(from.len()) {
@@ -111,6 +112,13 @@ pub fn resample(from: &[f32], to: &mut [f32]) {
         }
         *sample = sum * per_probe;
     }
+}
+
+/// Copies between slices of one length. A microcontroller's `memcpy` takes four times the instructions.
+fn copy(from: &[f32], to: &mut [f32]) {
+    let ((from_blocks, from_rest), (to_blocks, to_rest)) = (from.as_chunks::<16>(), to.as_chunks_mut::<16>());
+    to_blocks.iter_mut().zip(from_blocks).for_each(|(to, from)| *to = *rolled(from));
+    to_rest.iter_mut().zip(from_rest).for_each(|(to, from)| *to = *from);
 }
 
 /// Cuts each step of `from` into equal parts. An ADC's usual lengths come here, as it is several times quicker.
@@ -279,11 +287,11 @@ fn trapezoid(peak_t: f32, rise: f32, fall: f32) -> Result<[(f32, f32); 4], Error
     const SLACK: f32 = 1e-5;
     Interval::new(SHORTEST, 1.0 - SHORTEST).require(Quantity::Rise, rise)?;
     Interval::new(SHORTEST - SLACK, 1.0 - rise + SLACK).require(Quantity::Fall, fall)?;
-    let pause = ((1.0 - rise - fall) / 2.0).max(0.0);
+    let pause = ((1.0 - rise - fall) / 2.0).greater(0.0);
     // The period is antisymmetric about the middle of either ramp, so the mean is zero.
     let mean_drive = rise - fall;
     let (top, shoulder) = (rise * (1.0 - mean_drive), fall * (1.0 + mean_drive));
-    let scale = peak_t / top.max(shoulder);
+    let scale = peak_t / top.greater(shoulder);
     let (top, shoulder) = (top * scale, shoulder * scale);
     Ok([(0.0, -top), (rise, top), (rise + pause, shoulder), (1.0 - pause, -shoulder)])
 }

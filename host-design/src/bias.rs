@@ -145,7 +145,8 @@ impl Bias {
                 (field_a_per_m, MU_0_H_PER_M * relative * field_a_per_m)
             }
             (Self::Gapped { ampere_turns, path_m, gap_m }, None, Some(curve)) => {
-                across_gap(curve, ampere_turns, path_m, gap_m)
+                let field_a_per_m = curve.field_beside_gap_a_per_m(ampere_turns as f32, path_m as f32, gap_m as f32);
+                (field_a_per_m.into(), curve.flux_t(field_a_per_m).into())
             }
             (_, None, None) => return Err(Error::NeedsPermeability),
         };
@@ -153,22 +154,4 @@ impl Bias {
             Some((flux_t / (MU_0_H_PER_M * field_a_per_m)) as f32).filter(|relative| relative.is_finite());
         Ok(Dc { field_a_per_m: field_a_per_m as f32, flux_t: Some(flux_t as f32), permeability })
     }
-}
-
-/// The field and the flux density that solve N·I = H·l + B(H)·g / µ₀.
-fn across_gap(curve: Magnetisation, ampere_turns: f64, path_m: f64, gap_m: f64) -> (f64, f64) {
-    /// The curve bends one way, so Newton's method climbs to the root from zero and never passes it.
-    const MAX_STEPS: usize = 30;
-    const TOLERANCE: f64 = 1e-6;
-    let (mut field_a_per_m, mut flux_t) = (0.0, 0.0);
-    for _ in 0..MAX_STEPS {
-        let missing = ampere_turns - field_a_per_m * path_m - flux_t * gap_m / MU_0_H_PER_M;
-        if missing.abs() <= TOLERANCE * ampere_turns.abs() {
-            break;
-        }
-        let room = (1.0 - (flux_t / f64::from(curve.saturation_t)).powi(2)).max(0.0);
-        field_a_per_m += missing / (path_m + gap_m * f64::from(curve.permeability) * room * room.sqrt());
-        flux_t = curve.flux_t(field_a_per_m as f32).into();
-    }
-    (field_a_per_m, flux_t)
 }

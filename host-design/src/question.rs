@@ -12,9 +12,9 @@ use crate::geometry::Geometry;
 use crate::inputs::{Inputs, Point};
 use crate::record;
 use crate::request::Request;
-use crate::thermal::{Cooling, estimated_resistance_k_per_w};
+use crate::thermal::Cooling;
 use crate::value::Recording;
-use cahr_core::controller::Segment;
+use cahr_core::controller::{Segment, still_air_resistance_k_per_w};
 use cahr_core::{Options, Shape, Workspace, materials};
 use cahr_model::OwnedModel;
 
@@ -180,7 +180,7 @@ fn temperature(inputs: &Inputs, geometry: &Geometry) -> Result<Temperature> {
     let given_k_per_w = inputs.number(Field::ThermalResistance)?;
     let cooling = Cooling {
         ambient_c,
-        resistance_k_per_w: given_k_per_w.unwrap_or_else(|| estimated_resistance_k_per_w(volume_m3)),
+        resistance_k_per_w: given_k_per_w.unwrap_or_else(|| still_air_resistance_k_per_w(volume_m3 as f32).into()),
         is_estimated: given_k_per_w.is_none(),
         other_loss_w: inputs.number(Field::OtherLoss)?.unwrap_or(0.0),
     };

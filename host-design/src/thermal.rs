@@ -17,15 +17,10 @@ pub struct Cooling {
     pub ambient_c: f64,
     /// From the core to the surroundings.
     pub resistance_k_per_w: f64,
-    /// Whether that resistance is [`estimated_resistance_k_per_w`].
+    /// Whether that resistance is [`cahr_core::controller::still_air_resistance_k_per_w`].
     pub is_estimated: bool,
     /// Heat that takes the same way out, such as the winding's.
     pub other_loss_w: f64,
-}
-
-/// The thermal resistance of a wound core in still air, by the rule of thumb 53 K/W · (volume / cm³)^−0.54.
-pub fn estimated_resistance_k_per_w(volume_m3: f64) -> f64 {
-    53.0 * libm::pow(volume_m3 * 1e6, -0.54)
 }
 
 impl Cooling {

@@ -3,7 +3,7 @@
 use super::law::INPUT_LIMIT;
 use super::site::{ORIGIN, Site};
 use super::table::BiasLaw;
-use crate::lanes::Lanes;
+use crate::lanes::{Lanes, limited};
 use crate::loops::Form;
 use crate::math::exp;
 
@@ -43,7 +43,7 @@ impl BiasLaw {
             site.size,
             4.0 * (exp(site.size) * ORIGIN[1] / saturation_t).lesser(0.75) - 1.0,
             site.warmth,
-            (2.0 * form.first - 1.0).limit(0.7 * INPUT_LIMIT),
+            limited(2.0 * form.first - 1.0, 0.7 * INPUT_LIMIT),
             (3.0 * form.dwell - 1.0).greater(-1.0),
             3.0 * form.asymmetry.lesser(0.7) - 0.7,
             6.0 * share.lesser(LARGEST_FITTED_SHARE) - 2.0,

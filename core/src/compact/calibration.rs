@@ -2,7 +2,7 @@
 
 use super::site::Site;
 use super::table::{CALIBRATION_TERMS, Calibration};
-use crate::lanes::Lanes;
+use crate::lanes::{Lanes, limited, rolled};
 use crate::loops::Form;
 
 /// The terms stop growing this far from the origin of a site's coordinates, so the factor is bounded.
@@ -11,7 +11,7 @@ pub const REACH: f32 = 2.5;
 /// A plane in the site and the form, a few curvatures, and the `strength` of the DC bias.
 #[inline(always)]
 pub fn terms(site: Site, form: &Form, strength: f32) -> [f32; CALIBRATION_TERMS] {
-    let (pace, size, warmth) = (site.pace.limit(REACH), site.size.limit(REACH), site.warmth.limit(REACH));
+    let (pace, size, warmth) = (limited(site.pace, REACH), limited(site.size, REACH), limited(site.warmth, REACH));
     let (first, dwell) = (form.first.lesser(REACH) - 0.5, form.dwell - 0.3);
     [
         1.0,
@@ -39,8 +39,9 @@ impl Calibration {
     /// ln of the factor, and the square of the fit band's half-width for the calibrated core where data are dense.
     #[inline(never)]
     pub fn apply(&self, terms: &[f32; CALIBRATION_TERMS]) -> (f32, f32) {
+        let terms = rolled(&terms[..]);
         let (mut entries, mut variance) = (self.doubt.iter(), self.scatter.get() * self.scatter.get());
-        for row in 1..=CALIBRATION_TERMS {
+        for row in 1..terms.len() + 1 {
             let part =
                 terms.iter().take(row).zip(&mut entries).fold(0.0, |sum, (term, entry)| sum + entry.get() * term);
             variance += part * part;

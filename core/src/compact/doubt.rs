@@ -6,10 +6,10 @@
 use super::site::Site;
 use super::table::{Coverage, Doubt, KNOWN_SHAPES};
 use crate::evidence::{Reason, Reasons};
-use crate::lanes::Lanes;
+use crate::lanes::{Lanes, rolled};
 use crate::loops::Form;
 use crate::math::exp;
-use crate::perceptron::read;
+use crate::rows::halve;
 
 /// A [`Coverage`]'s rate is halved this far beyond the measurements. Their edge is where a rig is least sure, and further out the trend holds.
 pub const BEYOND_KNEE: f32 = 1.7;
@@ -60,11 +60,12 @@ pub fn scatter_inputs(inputs: &[f32; 9]) -> [f32; 18] {
 
 impl Coverage {
     /// The square of the half-width at `value`, and whether that makes an answer estimated.
-    #[inline(always)]
+    #[cfg_attr(target_pointer_width = "64", inline(always))]
+    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
     fn variance(&self, value: f32) -> (f32, bool) {
         let (rate, excess) = (self.rate.get(), self.span.excess(value));
         let (beyond, mut in_gap) = (rate * BEYOND_KNEE * excess / (BEYOND_KNEE + excess), 0.0);
-        for gap in &self.gaps {
+        for gap in rolled(&self.gaps[..]) {
             let (after, before) = (value - gap.get().min, gap.get().max - value);
             if after > 0.0 && before > 0.0 {
                 let (product, one_sided) = (after * before, after.lesser(before));
@@ -87,25 +88,20 @@ impl Doubt {
     /// process over shapes, so it is small between known shapes and grows quickly away from them.
     #[inline(always)]
     pub fn unfamiliarity(&self, form: &Form) -> f32 {
-        let mut squares = [0.0; KNOWN_SHAPES];
-        for (known, own) in self.shapes.iter().zip(shape_coordinates(form)) {
-            for (square, known) in squares.iter_mut().zip(&read(known)) {
-                *square += (known - own) * (known - own);
+        let (own, mut likenesses) = (shape_coordinates(form), [1.0; KNOWN_SHAPES]);
+        for (shape, slot) in rolled(&mut likenesses[..]).iter_mut().enumerate() {
+            let mut square = 0.0;
+            for (known, own) in self.shapes.iter().zip(&own) {
+                let gap = known[shape % KNOWN_SHAPES].get() - own;
+                square += gap * gap;
             }
+            *slot = likeness(square);
         }
-        for square in &mut squares {
-            *square = likeness(*square);
-        }
-        let mut parts = self.whitening.apply(&squares);
+        let mut parts = self.whitening.apply(&likenesses);
         for part in &mut parts {
             *part *= *part;
         }
-        for half in [8, 4, 2, 1] {
-            for index in 0..half {
-                parts[index] += parts[index + half];
-            }
-        }
-        1.0 - parts[0]
+        1.0 - halve(&mut parts, |a, b| a + b)
     }
 
     /// The square of the half-width that distance from the measurements adds, and what is not measured.

@@ -2,10 +2,10 @@
 
 use super::site::Site;
 use super::table::{Law, TREND_POINTS, at_temperature, locate};
-use crate::lanes::Lanes;
+use crate::lanes::{Lanes, limited, rolled};
 use crate::loops::Form;
-use crate::math::{exp, ln, tanh};
-use crate::perceptron::{Dense, linear};
+use crate::math::{exp, ln};
+use crate::perceptron::{Dense, linear_block, squash};
 
 /// The powers to which each term of the energy per cycle raises the frequency, and the moments `root`, `first`,
 /// `second` and `dwell` of the [`Form`].
@@ -43,8 +43,9 @@ pub fn sum_inputs(Site { size, warmth, .. }: Site) -> [f32; 5] {
 #[inline(always)]
 pub fn terms(sum: &Dense<5, 8>, site: Site, form: &Form) -> [f32; 8] {
     let logs = [site.pace, form.root, form.first, form.second, form.dwell];
-    let mut terms = linear(sum.apply(&sum_inputs(site)), &logs, |input| POWERS[input % POWERS.len()]);
-    for term in &mut terms {
+    let mut terms = [0.0; 8];
+    linear_block::<8, 1>(&sum.apply(&sum_inputs(site)), &logs, (POWERS.as_chunks().0, 0), &mut terms);
+    for term in rolled(&mut terms[..]) {
         *term = exp(*term);
     }
     terms
@@ -58,11 +59,11 @@ pub fn correction_inputs(site: Site, form: &Form) -> [f32; 9] {
         site.size,
         exp(site.size) - 1.3,
         site.warmth,
-        (2.0 * form.first - 1.0).limit(INPUT_LIMIT),
-        (8.0 * form.unevenness() - 0.5).limit(INPUT_LIMIT),
-        (3.0 * form.dwell - 1.0).limit(INPUT_LIMIT),
+        limited(2.0 * form.first - 1.0, INPUT_LIMIT),
+        limited(8.0 * form.unevenness() - 0.5, INPUT_LIMIT),
+        limited(3.0 * form.dwell - 1.0, INPUT_LIMIT),
         3.0 * form.asymmetry - 0.7,
-        (3.0 * (form.second - form.first - 2.0 * form.root) - 0.5).limit(INPUT_LIMIT),
+        limited(3.0 * (form.second - form.first - 2.0 * form.root) - 0.5, INPUT_LIMIT),
     ]
 }
 
@@ -83,7 +84,7 @@ impl Law {
     /// The correction to ln P, from [`correction_inputs`].
     #[inline(always)]
     pub fn ln_correction(&self, inputs: &[f32; 9]) -> f32 {
-        CORRECTION_LIMIT * tanh(self.correction.forward(inputs).2)
+        CORRECTION_LIMIT * squash([self.correction.forward(inputs).2])[0]
     }
 
     /// The trend's ln P for a sine that is as steep as a loop of this form.

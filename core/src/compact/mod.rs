@@ -7,9 +7,11 @@ pub mod law;
 pub mod score;
 pub mod site;
 pub mod table;
+pub mod words;
 
 use crate::error::{Error, Quantity, Violation};
 use crate::evidence::{Reason, Reasons};
+use crate::frame::FormatError;
 use crate::interval::Interval;
 use crate::lanes::{Backend, Lanes};
 use crate::loops::Loop;
@@ -67,6 +69,11 @@ impl<'a> Compact<'a> {
         Self { table, backend: Backend::Widest }
     }
 
+    /// Checks the array that `cahr export --compact` writes. Its numbers stay where they are.
+    pub fn from_words(words: &'a [u32]) -> Result<Self, FormatError> {
+        words::decode(words).map(Self::new)
+    }
+
     pub(crate) const fn on(self, backend: Backend) -> Self {
         Self { backend, ..self }
     }
@@ -96,6 +103,7 @@ impl<'a> Compact<'a> {
     }
 
     /// How DC flux density and DC field go together at a temperature, and where the core saturates.
+    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
     pub fn magnetisation(self, temperature_c: f32) -> Magnetisation {
         let limits = &self.table.limits;
         Magnetisation {
@@ -166,7 +174,7 @@ impl<'a> Compact<'a> {
         } else {
             (0.0, 0.0, bias_a_per_m)
         };
-        Interval::new(0.0, curve.saturation_t).check(Quantity::TotalFlux, reach_t).map_err(Error::Saturated)?;
+        curve.require_unsaturated(reach_t)?;
         let in_range = self.check(period, point);
         if !options.extrapolate {
             in_range.map_err(Error::OutOfRange)?;

@@ -4,7 +4,7 @@ use super::site::Site;
 use super::table::Table;
 use super::{bias, calibration, law};
 use crate::evidence::{Reason, Reasons};
-use crate::lanes::{Kernel, Lanes};
+use crate::lanes::{Kernel, Lanes, rolled};
 use crate::loops::Loop;
 use crate::math::exp;
 
@@ -41,7 +41,7 @@ impl Score {
         let (loss, typical) = (self.loss_w_per_m3, self.uncalibrated_w_per_m3);
         let width = self.doubt_w_per_m3 / loss.greater(f32::MIN_POSITIVE);
         let mut factors = [spread[0], spread[1], 0.0, 0.0];
-        for factor in &mut factors {
+        for factor in rolled(&mut factors[..]) {
             *factor = exp((*factor * *factor + width * width).square_root());
         }
         let (fit_low, fit_high) = (loss / factors[2], loss * factors[2]);

@@ -44,7 +44,8 @@ impl Site {
     }
 
     /// The nearest site inside a span for each coordinate.
-    #[inline(always)]
+    #[cfg_attr(target_pointer_width = "64", inline(always))]
+    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
     pub fn within(self, [pace, size, warmth]: &[Span; 3]) -> Self {
         Self {
             pace: pace.get().nearest(self.pace),

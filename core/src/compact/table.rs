@@ -1,6 +1,7 @@
 //! The compact model's numbers, as they lie in a model file. `docs/model-format.md` describes each.
 
 use crate::interval::Interval;
+use crate::lanes::rolled;
 use crate::perceptron::{Dense, Number, Perceptron, read};
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
@@ -147,7 +148,8 @@ impl Span {
     }
 
     /// How far `value` lies outside.
-    #[inline(always)]
+    #[cfg_attr(target_pointer_width = "64", inline(always))]
+    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
     pub fn excess(&self, value: f32) -> f32 {
         (value - self.get().nearest(value)).abs()
     }
@@ -167,7 +169,8 @@ pub(super) fn locate(position: f32, points: usize) -> (usize, f32) {
 }
 
 /// A table's value at a temperature, along straight lines that go on past its ends.
-#[inline(always)]
+#[cfg_attr(target_pointer_width = "64", inline(always))]
+#[cfg_attr(not(target_pointer_width = "64"), inline(never))]
 pub fn at_temperature(table: &[Number; TEMPERATURES], temperature_c: f32) -> f32 {
     let (index, share) = locate((temperature_c - COLDEST_C) * (1.0 / STEP_K), TEMPERATURES);
     let (cooler, warmer) = (table[index].get(), table[index + 1].get());
@@ -179,8 +182,10 @@ impl Table {
     pub fn is_sound(&self) -> bool {
         const LARGEST: f32 = 1e9;
         let Limits { frequency_hz, temperature_c, permeability, saturation_t, .. } = &self.limits;
-        self.as_bytes().as_chunks().0.iter().all(|&bytes| f32::from_le_bytes(bytes).abs() <= LARGEST)
-            && permeability.iter().chain(saturation_t).chain(&frequency_hz.0).all(|value| value.get() > 0.0)
+        rolled(self.as_bytes()).as_chunks().0.iter().all(|&bytes| f32::from_le_bytes(bytes).abs() <= LARGEST)
+            && rolled(&[&permeability[..], saturation_t, &frequency_hz.0][..])
+                .iter()
+                .all(|values| values.iter().all(|value| value.get() > 0.0))
             && frequency_hz.get().width() >= 0.0
             && temperature_c.get().width() >= 0.0
     }

@@ -1,10 +1,12 @@
 //! How many ADC samples a period needs. The limits keep the error of sampling near the model's own; the `adc_error`
 //! example measures it.
 
-use super::MAX_STEPS;
 use crate::lanes::Lanes;
 use crate::range::Interval;
 use crate::{Error, Quantity};
+
+/// The most segments or ADC samples in a period. Sums in `f32` stay accurate up to here.
+pub const MAX_STEPS: usize = 1 << 16;
 
 /// The fewest ADC samples per period. It is enough for a sine or a square wave; narrow pulses need more.
 pub const MIN_ADC_SAMPLES: usize = 32;

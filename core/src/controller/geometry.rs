@@ -1,5 +1,6 @@
 //! The sizes that a wound ferrite core can have. A number outside them is in another unit.
 
+use crate::lanes::Lanes;
 use crate::range::Interval;
 
 /// A winding's turns. A share of a turn links one leg of a core.
@@ -19,11 +20,11 @@ const MAX_SLENDERNESS: f32 = 300.0;
 
 /// The effective paths that go with an area.
 pub fn path_m(area_m2: f32) -> Interval {
-    Interval::new(PATH_M.min, (MAX_SLENDERNESS * libm::sqrtf(area_m2)).min(PATH_M.max))
+    Interval::new(PATH_M.min, (MAX_SLENDERNESS * area_m2.square_root()).lesser(PATH_M.max))
 }
 
 /// The effective volumes that go with an area.
 pub fn volume_m3(area_m2: f32) -> Interval {
     let path_m = path_m(area_m2);
-    Interval::new(area_m2 * path_m.min, (area_m2 * path_m.max).min(VOLUME_M3.max))
+    Interval::new(area_m2 * path_m.min, (area_m2 * path_m.max).lesser(VOLUME_M3.max))
 }

@@ -1,7 +1,10 @@
 extern crate std;
 
 use super::*;
-use crate::{SAMPLES, Shape, Violation, materials};
+use crate::compact::words;
+use crate::range::Interval;
+use crate::{Compact, Error, Evidence, FormatError, Model, OperatingPoint, Options, Path, Quantity, Reason};
+use crate::{SAMPLES, Shape, Violation, Waveform, Workspace, materials};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use std::vec::Vec;
@@ -14,8 +17,32 @@ fn estimator() -> Estimator {
 }
 
 fn segments(period: &[(f32, f32)]) -> Result<Estimate, Error> {
-    let period: Vec<_> = period.iter().map(|&(duration_s, volts)| Segment::new(duration_s, volts)).collect();
-    estimator().segments(&mut Workspace::new(), &period, STATE)
+    estimator().segments(&mut Workspace::new(), &to_segments(period), STATE)
+}
+
+fn to_segments(period: &[(f32, f32)]) -> Vec<Segment> {
+    period.iter().map(|&(duration_s, volts)| Segment::new(duration_s, volts)).collect()
+}
+
+fn compact_estimator() -> CompactEstimator<'static> {
+    CompactEstimator::new(materials::compact::N87, estimator().core)
+}
+
+fn compact(period: &[(f32, f32)], state: CoreState) -> Result<Estimate, Error> {
+    compact_estimator().segments(&to_segments(period), state)
+}
+
+/// 100 mT at 100 kHz.
+const SQUARE: [(f32, f32); 2] = [(5e-6, 40.0), (5e-6, -40.0)];
+
+#[track_caller]
+fn assert_near(found: f32, expected: f32, tolerance: f32) {
+    assert!((found / expected - 1.0).abs() <= tolerance, "{found} is not within {tolerance} of {expected}");
+}
+
+#[track_caller]
+fn assert_covers(estimate: &Estimate, loss_w: f32) {
+    assert!((estimate.fit_low_w..=estimate.fit_high_w).contains(&loss_w), "{estimate:?} misses {loss_w}");
 }
 
 /// 100 mT at 100 kHz.
@@ -46,11 +73,145 @@ fn segments_give_the_textbook_shape() {
 }
 
 #[test]
-fn a_small_imbalance_is_removed_and_a_large_one_refused() {
-    let offset = segments(&[(5e-6, 40.9), (5e-6, -39.1)]).unwrap();
-    assert!((offset.loss_w / triangle_w(0.5) - 1.0).abs() < 1e-3);
-    assert!(matches!(segments(&[(5e-6, 41.1), (5e-6, -38.9)]), Err(Error::Imbalance(_))));
-    assert!(matches!(segments(&[(5e-6, 40.0), (5e-6, 40.0)]), Err(Error::Imbalance(_))));
+fn the_compact_model_alone_is_the_one_in_the_file() {
+    let whole = Estimator { options: Options::COMPACT, ..estimator() };
+    let (period, state) = (to_segments(&[(2e-6, 60.0), (3e-6, 0.0), (4e-6, -30.5)]), STATE.with_bias(15.0));
+    let expected = compact_estimator().segments(&period, state).unwrap();
+    assert_eq!(whole.segments(&mut Workspace::new(), &period, state), Ok(expected));
+    let flux = Winding::new(10.0, 1e-4).unwrap().segments(&period).unwrap();
+    let point = OperatingPoint::new(flux.frequency_hz(), STATE.temperature_c).with_bias(15.0);
+    assert_eq!(materials::compact::find("n87").unwrap().predict(&flux, point, whole.options), Ok(expected.prediction));
+
+    let mut words = words::encode(materials::compact::N87.table());
+    let loaded = CompactEstimator::new(Compact::from_words(&words).unwrap(), whole.core);
+    assert_eq!(loaded.segments(&period, state), Ok(expected));
+    assert!(matches!(Compact::from_words(&words[..100]), Err(FormatError::Truncated { .. })));
+    assert_eq!(Compact::from_words(&words[1..]).err(), Some(FormatError::Foreign));
+    words[500] ^= 1;
+    assert_eq!(Compact::from_words(&words).err(), Some(FormatError::Corrupt));
+}
+
+#[test]
+fn an_idle_core_loses_nothing_on_any_path_or_version() {
+    let version_1 = Model::from_bytes(&include_bytes!("../../../tests/vectors/version-1.cahr")[..]).unwrap();
+    let estimators = [Path::Full, Path::Fast, Path::Compact]
+        .map(|path| Estimator { options: Options { path, ..Options::FAST }, ..estimator() });
+    let workspace = &mut Workspace::new();
+    for estimator in estimators.iter().chain([&Estimator::new(version_1, estimator().core)]) {
+        for period in [&[(0.0, 48.0), (5e-6, 0.0), (0.0, -48.0)][..], &[(0.1, 0.0)], &[(0.0, 1.0), (0.0, -1.0)]] {
+            workspace.flux_t().unwrap().fill(f32::NAN);
+            let estimate = estimator.segments(workspace, &to_segments(period), STATE).unwrap();
+            assert_eq!((estimate.loss_w, estimate.loss_high_w), (0.0, 0.0));
+        }
+        assert_eq!(estimator.voltage_samples(workspace, &[0.0; 64], 1e5, STATE).unwrap().loss_w, 0.0);
+    }
+    let noise: Vec<_> = (0..64).map(|at| ((at * at * 7) % 11) as f32 * 0.02 - 0.07).collect();
+    assert!(estimator().voltage_samples(workspace, &noise, 1e5, STATE).unwrap().loss_w < 1e-4);
+    assert!(matches!(compact(&[(1e-5, 0.0)], CoreState::at(330.0)), Err(Error::UnitSlip(..))));
+}
+
+#[test]
+fn a_soft_start_is_answered_from_the_first_nanosecond() {
+    let mut before_w = 0.0;
+    for on_s in (0..36).map(|step| 1e-9 * libm::powf(1.25, step as f32)) {
+        let bridge = [(on_s, 48.0), (5e-6 - on_s, 0.0), (on_s, -48.0), (5e-6 - on_s, 0.0)];
+        let estimate = compact(&bridge, CoreState::at(-40.0)).unwrap();
+        assert!(estimate.loss_w > before_w && estimate.evidence() == Evidence::Estimated, "{on_s}");
+        assert_near(segments(&bridge).unwrap().loss_w, compact(&bridge, STATE).unwrap().loss_w, 0.4);
+        before_w = estimate.loss_w;
+    }
+    let fault = compact(&[(5e-9, 4e4), (9.995e-6, -20.0)], STATE);
+    assert!(matches!(fault, Err(Error::OutOfRange(Violation { quantity: Quantity::Sharpness, .. }))));
+}
+
+#[test]
+fn a_burst_agrees_with_its_cycles_written_out() {
+    let running_w = compact(&SQUARE, STATE).unwrap().loss_w;
+    for (cycles, rest_s) in [(1, 20e-6), (3, 100e-6), (1, 1e-3), (8, 0.5)] {
+        let share = cycles as f32 * 1e-5 / (cycles as f32 * 1e-5 + rest_s);
+        let burst = compact(&SQUARE, STATE.in_bursts(share)).unwrap();
+        assert_near(burst.loss_w, running_w * share, 1e-6);
+        assert!(burst.prediction.estimated_because.contains(Reason::Shape));
+        let mut period = SQUARE.repeat(cycles);
+        period.push((rest_s, 0.0));
+        let written_out = compact(&period, STATE).unwrap();
+        assert_covers(&burst, written_out.loss_w);
+        assert_near(written_out.prediction.frequency_hz, share * 1e5 / cycles as f32, 1e-5);
+    }
+    assert_eq!(compact(&SQUARE, STATE.in_bursts(0.0)).unwrap().loss_w, 0.0);
+    let strict = Options { measured_only: true, ..Options::COMPACT };
+    let strict = CompactEstimator { options: strict, ..compact_estimator() };
+    assert!(matches!(strict.segments(&to_segments(&SQUARE), STATE.in_bursts(0.5)), Err(Error::Estimated { .. })));
+}
+
+#[test]
+fn steps_of_the_duty_add_up_to_the_period_that_they_close() {
+    for (long_s, short_s) in [(3e-6, 2.8e-6), (3e-6, 2e-6), (4e-6, 1e-6), (4e-6, 0.0)] {
+        let bridge = |up_s: f32, down_s: f32| [(up_s, 48.0), (5e-6 - up_s, 0.0), (down_s, -48.0), (5e-6 - down_s, 0.0)];
+        // A long rise, a short fall and rise, and a long fall make one large loop and one small one.
+        let (there, back) = (bridge(long_s, short_s), bridge(short_s, long_s));
+        let closed_w = compact(&[there, back].concat(), STATE).unwrap().loss_w;
+        for estimate in [compact(&there, STATE), compact(&back, STATE), segments(&there)].map(Result::unwrap) {
+            assert_near(estimate.loss_w, closed_w, 0.25);
+            assert_covers(&estimate, closed_w);
+            assert_near(estimate.prediction.peak_flux_t, 24e3 * long_s, 0.04);
+            assert_eq!(estimate.evidence(), Evidence::Estimated);
+        }
+    }
+    assert!(matches!(compact(&[(3e-5, 40.0)], STATE), Err(Error::Saturated(_))));
+}
+
+#[test]
+fn the_loss_does_not_jump_where_an_offset_becomes_a_step() {
+    assert_near(segments(&[(5e-6, 40.9), (5e-6, -39.1)]).unwrap().loss_w, triangle_w(0.5), 1e-3);
+    let loss_w = |step: u16| compact(&[(2e-6, 80.0 + f32::from(step) * 0.1), (8e-6, -20.0)], STATE).unwrap().loss_w;
+    (0..400).for_each(|step| assert_near(loss_w(step + 1), loss_w(step), 0.004));
+    let unsteady = to_segments(&[(5e-6, 41.1), (5e-6, -38.9)]);
+    assert!(matches!(Winding::new(10.0, 1e-4).unwrap().segments(&unsteady), Err(Error::Imbalance(_))));
+}
+
+#[test]
+fn extrapolating_the_temperature_leaves_the_other_guards_on() {
+    let (arctic, lenient) =
+        (CoreState::at(-55.0), CompactEstimator { extrapolate_temperature: true, ..compact_estimator() });
+    let refused = |result: Result<Estimate, Error>| match result {
+        Err(Error::OutOfRange(violation)) => violation.quantity,
+        other => panic!("{other:?}"),
+    };
+    assert_eq!(refused(compact(&SQUARE, arctic)), Quantity::Temperature);
+    let answer = |period: &[(f32, f32)]| lenient.segments(&to_segments(period), arctic);
+    assert_eq!(answer(&SQUARE).unwrap().evidence(), Evidence::Extrapolated);
+    assert_eq!(refused(answer(&[(5e-8, 40.0), (5e-8, -40.0)])), Quantity::Frequency);
+    assert_eq!(refused(answer(&[(5e-9, 4e4), (9.995e-6, -20.0)])), Quantity::Sharpness);
+}
+
+#[test]
+fn a_current_sets_the_bias_through_a_gap_or_an_inductance() {
+    let (core, curve) = (estimator().core, materials::compact::N87.magnetisation(STATE.temperature_c));
+    let field = |core: Core, current_a| core.bias_a_per_m(current_a, curve);
+    assert_near(field(core, 0.2).unwrap(), 10.0 * 0.2 / 0.1, 1e-5);
+    for current_a in [0.01, -3.0, 12.0, 40.0] {
+        let field_a_per_m = field(core.with_gap(5e-4).unwrap(), current_a).unwrap();
+        let gap_ampere_turns = curve.flux_t(field_a_per_m) * 5e-4 / crate::Magnetisation::MU_0;
+        assert_near(field_a_per_m * 0.1 + gap_ampere_turns, 10.0 * current_a, 1e-5);
+    }
+    let choke = CompactEstimator { core: core.with_inductance(50e-6).unwrap(), ..compact_estimator() };
+    let loaded = |current_a| choke.segments(&to_segments(&SQUARE), STATE.with_current(current_a));
+    assert_near(curve.flux_t(loaded(3.0).unwrap().prediction.bias_a_per_m), 0.15, 1e-4);
+    assert!(loaded(3.0).unwrap().loss_w > loaded(0.0).unwrap().loss_w);
+    assert!(matches!(loaded(8.0), Err(Error::Saturated(_))) && matches!(loaded(-80.0), Err(Error::Saturated(_))));
+}
+
+#[test]
+fn the_observer_follows_the_exponential_at_any_step() {
+    for steps in [1, 7, 60, 3_000_000] {
+        let mut observer = ThermalObserver::new(20.0, 300.0, 80.0).unwrap();
+        (0..steps).for_each(|_| _ = observer.update(1.0, 80.0, 300.0 / steps as f32).unwrap());
+        assert_near(observer.temperature_c() - 80.0, 20.0 * (1.0 - libm::expf(-1.0)), 1e-4);
+        let before = observer;
+        assert!(observer.update(f32::NAN, 25.0, 1.0).is_err() && observer == before);
+    }
+    assert_near(still_air_resistance_k_per_w(10e-6), 53.0 * libm::powf(10.0, -0.54), 1e-5);
 }
 
 #[test]
@@ -59,7 +220,12 @@ fn nonsense_is_named() {
     assert_eq!(invalid(segments(&[(-5e-6, 40.0), (5e-6, 40.0)])).quantity, Quantity::Duration);
     assert_eq!(invalid(segments(&[(5e-6, 4e4), (5e-6, -4e4)])).quantity, Quantity::PeakFlux);
     assert_eq!(segments(&[(5e-6, f32::NAN), (5e-6, 1.0)]), Err(Error::NotFinite(Quantity::Voltage)));
-    assert_eq!(segments(&[(0.0, 1.0), (0.0, -1.0)]), Err(Error::Flat));
+    assert_eq!(invalid(compact(&SQUARE, STATE.in_bursts(20.0))).quantity, Quantity::RunningShare);
+    assert_eq!(compact(&SQUARE, STATE.with_current(f32::NAN)), Err(Error::NotFinite(Quantity::Current)));
+    assert_eq!(invalid(estimator().core.with_inductance(33.0)).quantity, Quantity::Inductance);
+    assert_eq!(invalid(estimator().core.with_gap(0.5)).quantity, Quantity::Gap);
+    assert_eq!(invalid(ThermalObserver::new(20.0, 0.0, 25.0)).quantity, Quantity::TimeConstant);
+    assert_eq!(invalid(ThermalObserver::new(20.0, 60.0, 298.0)).quantity, Quantity::Temperature);
     assert_eq!(invalid(Core::new(0.0, 1e-4, 1e-5)).quantity, Quantity::Turns);
     assert_eq!(invalid(Core::new(10.0, 32.6, 1e-5)).quantity, Quantity::Area);
     assert_eq!(invalid(Core::new(10.0, 5e-6, 0.05)).quantity, Quantity::Volume);
@@ -90,6 +256,20 @@ fn flux_samples_must_resolve_the_ramp() {
 
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn any_period_below_saturation_is_answered_whichever_way_it_is_wound(
+        steps in prop::collection::vec((2e-6..4e-6_f32, prop_oneof![Just(0.0), -12.0..12.0_f32]), 1..7),
+        temperature_c in -40.0..140.0_f32,
+    ) {
+        let state = CoreState::at(temperature_c);
+        let estimate = compact(&steps, state).unwrap();
+        prop_assert!(0.0 <= estimate.loss_low_w && estimate.loss_low_w <= estimate.loss_w);
+        prop_assert!(estimate.loss_w <= estimate.loss_high_w && estimate.loss_high_w < 100.0);
+        let reversed: Vec<_> = steps.iter().map(|&(duration_s, volts)| (duration_s, -volts)).collect();
+        let other_w = compact(&reversed, state).unwrap().loss_w;
+        prop_assert!((estimate.fit_low_w..=estimate.fit_high_w).contains(&other_w));
+    }
 
     #[test]
     fn flux_from_volts_fills_the_period_around_zero(steps in prop::collection::vec((1e-7..1e-6_f32, -50.0..50.0_f32), 1..8)) {

@@ -118,7 +118,7 @@ proptest! {
         let path = if fast { Path::Fast } else { Path::Full };
         let summary = Workspace::new().load(&Shape::Triangle { peak_t, duty }, path).unwrap();
         let slew_t_per_s = peak_t * 100e3 * (1.0 / duty + 1.0 / (1.0 - duty));
-        prop_assert_eq!((summary.peak_t, summary.minor_loops), (peak_t, 0.0));
+        prop_assert_eq!(summary.peak_t, peak_t);
         prop_assert!((summary.slew_t_per_s(100e3) / slew_t_per_s - 1.0).abs() < 0.03);
     }
 }

@@ -60,7 +60,7 @@ pub(super) fn count(
     }
     // Passing the start closes all but the main loop.
     counter.leap(start.flux + 2.0 * OVERSHOOT - counter.now.flux);
-    let Counter { rainflow, mut turns, closed, .. } = counter;
+    let Counter { mut rainflow, mut turns, closed, .. } = counter;
     let main = rainflow.finish(&mut |stretch, low, high| closed(last_pair(&mut turns, false, stretch, [low, high])));
     closed(Closed { stretch: &main, reach: [low, start.flux], start_s: top_s, around: 1.0, is_main: true });
 }
