@@ -16,6 +16,7 @@ const EXAMPLES: &str = "\
 Examples:
   cahr export --material N87 --format rust --out model.rs
   cahr export --model mine.cahr --format c --precision f16 --symbol FERRITE --out model.h
+  cahr export --model mine.cahr --format c --compact --out compact.h
   cahr export --material 3C95 --format postcard --precision f16 --out small.cahr
   cahr export --material N49 --format onnx --out n49.onnx
   cahr export --material N87 --format c99 --out cahr_n87.h
@@ -58,6 +59,9 @@ pub struct Arguments {
     /// The name of the array, the subcircuit, or the start of the C99 function's [default: such as CAHR_MODEL_N87 or cahr_n87]
     #[arg(long, value_name = "NAME")]
     symbol: Option<String>,
+    /// Write the compact model alone, as Rust or C
+    #[arg(long)]
+    compact: bool,
     /// The file to write [default: standard output]
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
@@ -98,6 +102,9 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
     let has_no_weights = is_fit || matches!(arguments.format, Format::C99 | Format::Spice);
     let is_rounded = arguments.precision.is_some();
     unused(&[("--precision", has_no_weights && is_rounded)], "goes with --format rust, c, postcard or onnx only")?;
+    let is_array = matches!(arguments.format, Format::Rust | Format::C);
+    unused(&[("--compact", arguments.compact && !is_array)], "goes with --format rust or c only")?;
+    unused(&[("--precision", arguments.compact && is_rounded)], "does not go with --compact, which is always f32")?;
     let region =
         Region { frequency_hz: arguments.frequency, peak_flux_t: arguments.peak, temperature_c: arguments.temperature };
     let of_fit = [
@@ -117,6 +124,8 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
         None => model,
     };
     let bytes = match arguments.format {
+        Format::Rust if arguments.compact => source::compact_rust(&model, symbol)?.into_bytes(),
+        Format::C if arguments.compact => source::compact_c(&model, symbol)?.into_bytes(),
         Format::Rust => source::rust(&model, symbol)?.into_bytes(),
         Format::C => source::c(&model, symbol)?.into_bytes(),
         Format::Postcard => model.as_bytes().to_vec(),
