@@ -1,6 +1,6 @@
 # shellcheck shell=bash
-# Source this for `need_targets`, `need_qemu`, `need_ngspice`, `need_arm_gcc` and `need_aarch64`. Each uses what is installed, and
-# otherwise puts its tools in $CAHR_CACHE and points this shell at them. None needs root; each fails if it cannot.
+# Source this for the `need_` functions. Each uses what is installed, and otherwise puts its tools in $CAHR_CACHE and
+# points this shell at them. None needs root; each fails if it cannot.
 
 : "${CAHR_CACHE:=${XDG_CACHE_HOME:-$HOME/.cache}/cahr}"
 
@@ -80,9 +80,9 @@ use_unpacked() {
     export LD_LIBRARY_PATH=${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}$1/usr/lib/$HOSTTYPE-linux-gnu:$1/lib/$HOSTTYPE-linux-gnu
 }
 
-# need_qemu: puts qemu-system-arm, qemu-system-riscv32 and qemu-aarch64 on the PATH.
+# need_qemu: puts qemu-system-arm, qemu-system-riscv32, qemu-aarch64 and qemu-x86_64 on the PATH.
 need_qemu() {
-    local root=$CAHR_CACHE/qemu programs=(qemu-system-arm qemu-system-riscv32 qemu-aarch64)
+    local root=$CAHR_CACHE/qemu programs=(qemu-system-arm qemu-system-riscv32 qemu-aarch64 qemu-x86_64)
     hash "${programs[@]}" 2>/dev/null && return
     unpack_debs "$root" qemu-system-arm qemu-system-misc qemu-user >&2
     use_unpacked "$root"
@@ -96,6 +96,14 @@ need_ngspice() {
     unpack_debs "$root" ngspice >&2
     use_unpacked "$root"
     hash ngspice
+}
+
+# need_cmake: puts cmake and make on the PATH.
+need_cmake() {
+    hash cmake make 2>/dev/null && return
+    unpack_debs "$CAHR_CACHE/cmake" cmake make >&2
+    use_unpacked "$CAHR_CACHE/cmake"
+    hash cmake make
 }
 
 # need_arm_gcc: sets the array ARM_GCC to a command that compiles C for a Cortex-M4F, with newlib.

@@ -3,6 +3,7 @@
 #include "cahr.h"
 #include <stdio.h>
 
+static CahrCompact compact;
 static CahrModel model;
 static CahrWorkspace workspace;
 
@@ -22,7 +23,31 @@ static void report(const char *what, CahrStatus status, const CahrResult *result
     }
 }
 
+/* The compact path needs no workspace. On its own, it links neither the network nor its weights. */
+static int control_loop(void) {
+    CahrThermal thermal;
+    CahrResult result;
+    if (cahr_compact_built_in(&compact, "N87") || cahr_thermal_start(&thermal, 40, 120, -20, NULL)) return 1;
+
+    /* A buck's inductor at 3 A, through a step of the duty and into bursts. */
+    const struct {
+        const char *name;
+        float on_s, running_share;
+    } phases[] = {{"steady", 1.25e-6f, 1}, {"duty step", 2e-6f, 1}, {"bursts", 1.25e-6f, 0.1f}};
+    for (int at = 0; at < 3; at++) {
+        const CahrSegment period[] = {{phases[at].on_s, 36}, {5e-6f - phases[at].on_s, -12}};
+        const CahrCompactRequest request = {
+            .model = &compact, .temperature_c = thermal.temperature_c, .current_a = 3, .inductance_h = 20e-6f};
+        const CahrStatus status = cahr_compact_burst(&request, &core, period, 2, phases[at].running_share, &result);
+        report(phases[at].name, status, &result);
+        if (status != CAHR_STATUS_OK || cahr_thermal_update(&thermal, result.loss_w, -20, 60, NULL)) return 1;
+    }
+    return 0;
+}
+
 int main(void) {
+    if (control_loop()) return 1;
+
     /* For your own material, pass the array from `cahr export --format c` to cahr_model_load. */
     CahrStatus status = cahr_model_built_in(&model, "N87");
     if (status != CAHR_STATUS_OK) {

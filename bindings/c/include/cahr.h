@@ -17,14 +17,44 @@
 // A flag: compute every eighth sample of the loop, for about a sixth of the work.
 #define CAHR_FAST 1
 
-// A flag: answer outside the valid range too, and set `extrapolated`.
+// A flag: answer outside the valid range too, and set `extrapolated`. Saturation and slips of units are still refused.
 #define CAHR_EXTRAPOLATE 2
+
+// A flag: use a whole model's compact path, which gives the loss without H. It overrides `CAHR_FAST`.
+#define CAHR_COMPACT 4
+
+// A flag: refuse an answer that would be estimated rather than measured.
+#define CAHR_MEASURED_ONLY 8
+
+// A flag for the calls that take a core: extrapolate in temperature alone, and leave every other range in force.
+#define CAHR_EXTRAPOLATE_TEMPERATURE 16
 
 // The length of H without `CAHR_FAST`.
 #define CAHR_FIELD_SAMPLES 1024
 
 // The length of H with `CAHR_FAST`.
 #define CAHR_FAST_FIELD_SAMPLES 128
+
+// A bit of `estimated_because`: the material is known from its datasheet alone.
+#define CAHR_BECAUSE_MATERIAL 1
+
+// A bit of `estimated_because`: no such frequency was measured.
+#define CAHR_BECAUSE_FREQUENCY 2
+
+// A bit of `estimated_because`: no such peak flux density was measured.
+#define CAHR_BECAUSE_PEAK_FLUX 4
+
+// A bit of `estimated_because`: no such temperature was measured.
+#define CAHR_BECAUSE_TEMPERATURE 8
+
+// A bit of `estimated_because`: no slope so steep or so slow was measured.
+#define CAHR_BECAUSE_SLEW 16
+
+// A bit of `estimated_because`: no such shape was measured, as in a burst or a transient.
+#define CAHR_BECAUSE_SHAPE 32
+
+// A bit of `estimated_because`: no such DC bias was measured.
+#define CAHR_BECAUSE_BIAS 64
 
 #if (defined(CAHR_X86_64) || defined(CAHR_AARCH64))
 // The size of a workspace, with room to align it for vector instructions.
@@ -46,9 +76,9 @@ enum CahrStatus
     CAHR_STATUS_OK = 0,
     // A pointer that the call needs is null.
     CAHR_STATUS_NULL_POINTER = 1,
-    // The model has not been loaded, or its loading failed.
+    // The model or the observer has not been set up, or that failed.
     CAHR_STATUS_NOT_LOADED = 2,
-    // `flags` has a bit that is no `CAHR_FAST` or `CAHR_EXTRAPOLATE`.
+    // `flags` has a bit that is no flag.
     CAHR_STATUS_UNKNOWN_FLAG = 3,
     // No material of this name is compiled in.
     CAHR_STATUS_UNKNOWN_MATERIAL = 10,
@@ -62,22 +92,30 @@ enum CahrStatus
     CAHR_STATUS_NEWER_FILE = 14,
     // An input is NaN or infinite. The violation names it.
     CAHR_STATUS_NOT_FINITE = 20,
-    // The flux density does not change.
+    // A version 1 model was given a flux density that does not change.
     CAHR_STATUS_FLAT = 21,
-    // The mean of the flux samples is too far from zero. See the violation.
+    // A version 1 model was given flux samples whose mean is too far from zero. See the violation.
     CAHR_STATUS_DC_OFFSET = 22,
-    // The volt-seconds are too far from cancelling over the period. See the violation.
+    // No call returns this, since volt-seconds that do not cancel are answered as a transient.
     CAHR_STATUS_IMBALANCE = 23,
     // An input makes no sense for any model, or there are too few samples. See the violation.
     CAHR_STATUS_INVALID = 24,
-    // An input is outside what the model was trained on. See the violation. `CAHR_EXTRAPOLATE` overrides this one.
+    // An input is beyond what can be estimated. See the violation. `CAHR_EXTRAPOLATE` overrides this one.
     CAHR_STATUS_OUT_OF_RANGE = 25,
     // An input seems to be in kelvin, millitesla or kilohertz. See the violation.
     CAHR_STATUS_UNIT_SLIP = 26,
-    // A DC bias was given to a model that has no measurements under bias. See the violation.
+    // A DC bias was given to a version 1 model that has no measurements under bias. See the violation.
     CAHR_STATUS_NO_BIAS_DATA = 27,
     // The network gives no loop, as can happen far outside the valid range.
     CAHR_STATUS_NO_LOOP = 28,
+    // DC and AC together saturate the core at this temperature. See the violation.
+    CAHR_STATUS_SATURATED = 29,
+    // The answer would be estimated, and `CAHR_MEASURED_ONLY` was set. See `estimated_because`.
+    CAHR_STATUS_ESTIMATED = 30,
+    // A version 1 model was asked for the compact path, or for a shape that it cannot answer.
+    CAHR_STATUS_NEEDS_RETRAINING = 31,
+    // A model's bytes changed after they were checked, or the library has a bug.
+    CAHR_STATUS_INTERNAL = 32,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -143,6 +181,26 @@ enum CahrQuantity
     CAHR_QUANTITY_VOLTAGE,
     // A period's net volt-seconds, over the mean of the positive and the negative ones.
     CAHR_QUANTITY_IMBALANCE,
+    // The largest flux density in the period, DC and AC together, in T.
+    CAHR_QUANTITY_TOTAL_FLUX,
+    // The core temperature, in °C, as limited by the Curie point.
+    CAHR_QUANTITY_TEMPERATURE_BELOW_CURIE,
+    // The mean current in a winding, in A.
+    CAHR_QUANTITY_CURRENT,
+    // A winding's inductance, in H.
+    CAHR_QUANTITY_INDUCTANCE,
+    // The total length of a core's gaps, in m.
+    CAHR_QUANTITY_GAP,
+    // The share of the time in which a converter switches.
+    CAHR_QUANTITY_RUNNING_SHARE,
+    // The thermal resistance from a core to its surroundings, in K/W.
+    CAHR_QUANTITY_THERMAL_RESISTANCE,
+    // A core's thermal time constant, in s.
+    CAHR_QUANTITY_TIME_CONSTANT,
+    // The loss that heats a core, in W.
+    CAHR_QUANTITY_LOSS,
+    // The time since a thermal observer's last update, in s.
+    CAHR_QUANTITY_ELAPSED_TIME,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -152,86 +210,58 @@ typedef uint32_t CahrQuantity;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
+// How well an answer is supported, from the best to the worst.
+enum CahrEvidence
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint8_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    // Data like this were measured.
+    CAHR_EVIDENCE_MEASURED,
+    // It rests on a maker's curves, a physical rule or other ferrites. Its bands allow for that.
+    CAHR_EVIDENCE_ESTIMATED,
+    // It lies beyond all of those, and was given on request.
+    CAHR_EVIDENCE_EXTRAPOLATED,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum CahrEvidence CahrEvidence;
+#else
+typedef uint8_t CahrEvidence;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// A set of [`Reason`]s.
+typedef struct Reasons Reasons;
+
+// A compact model. It points to its numbers, which must outlive it unchanged. It may be copied, and shared by threads.
+typedef struct {
+    const void *opaque;
+} CahrCompact;
+
 // A checked model. It points to its file, which must outlive it unchanged. It may be copied, and shared by threads.
 typedef struct {
     uint64_t mark;
     uint64_t opaque[63];
 } CahrModel;
 
-// The main limits of a model's valid range, each as `{least, greatest}`.
+// What the compact path needs besides a core and its period. Leave at zero what does not apply.
 typedef struct {
-    // The frequency.
-    float frequency_hz[2];
-    // The temperature.
-    float temperature_c[2];
-    // Half the swing of the flux density.
-    float peak_flux_t[2];
-    // The magnitude of the DC field. Both are zero for a model without bias data.
-    float bias_a_per_m[2];
-} CahrRange;
-
-// Scratch memory for one call at a time. It needs no initialising and carries nothing between calls.
-typedef struct {
-    uint8_t opaque[CAHR_WORKSPACE_BYTES];
-} CahrWorkspace;
-
-// What every prediction needs besides its waveform.
-//
-// In every call, each pointer must be null or valid for its length, and no buffer that is written may overlap another.
-typedef struct {
-    // A loaded model.
-    const CahrModel *model;
-    // Scratch memory that no other call is using.
-    CahrWorkspace *workspace;
+    // A loaded compact model.
+    const CahrCompact *model;
     // The core's temperature.
     float temperature_c;
-    // The DC field in the ferrite, or zero.
+    // The DC field in the ferrite.
     float bias_a_per_m;
-    // Any of `CAHR_FAST` and `CAHR_EXTRAPOLATE`, or zero.
+    // The winding's mean current; in a transformer, the magnetising current alone. Its field adds to `bias_a_per_m`.
+    float current_a;
+    // The winding's inductance, which ties the DC flux to that current.
+    float inductance_h;
+    // The total length of the core's gaps, which does the same if the inductance is zero.
+    float gap_m;
+    // Any of the flags, or zero. Those that choose a path are not read.
     uint32_t flags;
-} CahrRequest;
-
-// The value that a refusal is about, and the range that it should have been in.
-typedef struct {
-    // What was wrong.
-    CahrQuantity quantity;
-    // Its value, in SI units or degrees Celsius.
-    float value;
-    // The least valid value.
-    float min;
-    // The greatest valid value.
-    float max;
-    // The quantity's name, in UTF-8. It is empty if the call names no quantity.
-    char name[80];
-    // Its unit, in UTF-8.
-    char unit[8];
-} CahrViolation;
-
-// A prediction. After a refusal its numbers are NaN, so that a stale loss cannot be taken for a new one.
-typedef struct {
-    // The whole core's loss. Only the `cahr_estimate_` calls know a volume; the others leave NaN.
-    float loss_w;
-    // The lower end of its 95 % error band.
-    float loss_low_w;
-    // The upper end.
-    float loss_high_w;
-    // The loss per volume.
-    float loss_w_per_m3;
-    // The lower end of its 95 % error band.
-    float loss_low_w_per_m3;
-    // The upper end.
-    float loss_high_w_per_m3;
-    // Half the swing of the flux density.
-    float peak_flux_t;
-    // The frequency.
-    float frequency_hz;
-    // The DC field that the loss is for.
-    float bias_a_per_m;
-    // Whether the input was outside the valid range.
-    bool extrapolated;
-    // The details, if the status says so.
-    CahrViolation violation;
-} CahrResult;
+} CahrCompactRequest;
 
 // A wound core.
 typedef struct {
@@ -251,9 +281,133 @@ typedef struct {
     float volts;
 } CahrSegment;
 
+// The value that a refusal is about, and the range that it should have been in.
+typedef struct {
+    // What was wrong.
+    CahrQuantity quantity;
+    // Its value, in SI units or degrees Celsius.
+    float value;
+    // The least valid value.
+    float min;
+    // The greatest valid value.
+    float max;
+    // The quantity's name, in UTF-8. It is empty if the call names no quantity.
+    char name[80];
+    // Its unit, in UTF-8.
+    char unit[8];
+} CahrViolation;
+
+// A prediction. After a refusal its numbers are NaN, so that a stale loss cannot be taken for a new one.
+typedef struct {
+    // The whole core's loss. The `cahr_predict_` calls know no volume, and leave NaN.
+    float loss_w;
+    // The lower end of its band, in which 95 % of cores of this material lie.
+    float loss_low_w;
+    // The upper end.
+    float loss_high_w;
+    // The loss per volume.
+    float loss_w_per_m3;
+    // The lower end of its band, in which 95 % of cores of this material lie.
+    float loss_low_w_per_m3;
+    // The upper end.
+    float loss_high_w_per_m3;
+    // Half the swing of the flux density.
+    float peak_flux_t;
+    // The frequency.
+    float frequency_hz;
+    // The DC field that the loss is for.
+    float bias_a_per_m;
+    // Whether the input was outside the valid range.
+    bool extrapolated;
+    // The details, if the status says so.
+    CahrViolation violation;
+    // The lower end of the whole core's fit band, which is the band for the very core that was measured.
+    float fit_low_w;
+    // The upper end.
+    float fit_high_w;
+    // The lower end of the fit band per volume.
+    float fit_low_w_per_m3;
+    // The upper end.
+    float fit_high_w_per_m3;
+    // The share of the saturation flux density that DC and AC together leave unused. NaN for a model file of version 1.
+    float saturation_margin;
+    // The `CAHR_BECAUSE_` bits of the quantities for which the answer is estimated, or was refused for being so.
+    uint32_t estimated_because;
+    // What the answer rests on. After a refusal it is the worst.
+    CahrEvidence evidence;
+} CahrResult;
+
+// The main limits of a model's valid range, each as `{least, greatest}`.
+typedef struct {
+    // The frequency.
+    float frequency_hz[2];
+    // The temperature.
+    float temperature_c[2];
+    // Half the swing of the flux density. Saturation limits it further when hot or under bias.
+    float peak_flux_t[2];
+    // The magnitude of the DC field that was measured. Both are zero for a model without bias data. A larger field is
+    // estimated, up to saturation, except by a model file of version 1.
+    float bias_a_per_m[2];
+} CahrRange;
+
+// Scratch memory for one call at a time. It needs no initialising and carries nothing between calls.
+typedef struct {
+    uint8_t opaque[CAHR_WORKSPACE_BYTES];
+} CahrWorkspace;
+
+// What a prediction with a whole model needs besides its waveform.
+//
+// In every call, each pointer must be null or valid for its length, and no buffer that is written may overlap another.
+typedef struct {
+    // A loaded model.
+    const CahrModel *model;
+    // Scratch memory that no other call is using. With `CAHR_COMPACT`, only samples need it.
+    CahrWorkspace *workspace;
+    // The core's temperature.
+    float temperature_c;
+    // The DC field in the ferrite, or zero.
+    float bias_a_per_m;
+    // Any of the flags, or zero.
+    uint32_t flags;
+} CahrRequest;
+
+// A first-order thermal model of a core: time constant * dT/dt = ambient + resistance * loss - T.
+typedef struct {
+    // The core's temperature, for you to read. It is NaN if the start was refused.
+    float temperature_c;
+    uint32_t mark;
+    float opaque[4];
+} CahrThermal;
+
+
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
+
+// Finds the compact model of a material that was built into the library. `name` may be in any letter case.
+CahrStatus cahr_compact_built_in(CahrCompact *compact, const char *name);
+
+// Checks the array of `count` words from `cahr export --format c --compact`. The words are not copied.
+CahrStatus cahr_compact_load(CahrCompact *compact, const uint32_t *words, size_t count);
+
+// Finds the compact model inside a whole one, so that a program that uses both holds it once.
+CahrStatus cahr_compact_of_model(CahrCompact *compact, const CahrModel *model);
+
+// A core's loss for the `count` intervals of one switching period. It may be idle, end in a long pause, or not balance.
+CahrStatus cahr_compact_segments(const CahrCompactRequest *request,
+                                 const CahrCore *core,
+                                 const CahrSegment *segments,
+                                 size_t count,
+                                 CahrResult *result);
+
+// The same for a period that repeats for `running_share` of the time, from zero to one, with rests in between.
+CahrStatus cahr_compact_burst(const CahrCompactRequest *request,
+                              const CahrCore *core,
+                              const CahrSegment *segments,
+                              size_t count,
+                              float running_share,
+                              CahrResult *result);
 
 // Checks a model file, such as the array from `cahr export --format c`. The weights are not copied.
 //
@@ -288,7 +442,7 @@ CahrStatus cahr_predict_trapezoid(const CahrRequest *request,
 // The loss per volume for `count` evenly spaced samples of one period of flux density.
 //
 // Unless `field_a_per_m` is null, H is written there, and `field_count` must be `CAHR_FIELD_SAMPLES` or
-// `CAHR_FAST_FIELD_SAMPLES` to suit the flags. H is that of the unbiased loop.
+// `CAHR_FAST_FIELD_SAMPLES` to suit the flags. Under a bias, H is what is added to it. The compact path has no H.
 CahrStatus cahr_predict_flux(const CahrRequest *request,
                              const float *flux_t,
                              size_t count,
@@ -297,12 +451,21 @@ CahrStatus cahr_predict_flux(const CahrRequest *request,
                              size_t field_count,
                              CahrResult *result);
 
-// A core's loss for the `count` intervals of one switching period. A volt-second imbalance up to 5 % is removed.
+// A core's loss for the `count` intervals of one switching period. It may be idle, end in a long pause, or not
+// balance.
 CahrStatus cahr_estimate_segments(const CahrRequest *request,
                                   const CahrCore *core,
                                   const CahrSegment *segments,
                                   size_t count,
                                   CahrResult *result);
+
+// The same for a period that repeats for `running_share` of the time, from zero to one, with rests in between.
+CahrStatus cahr_estimate_burst(const CahrRequest *request,
+                               const CahrCore *core,
+                               const CahrSegment *segments,
+                               size_t count,
+                               float running_share,
+                               CahrResult *result);
 
 // A core's loss for `count` evenly spaced ADC samples of one period of its winding's voltage.
 CahrStatus cahr_estimate_voltage_samples(const CahrRequest *request,
@@ -322,6 +485,21 @@ CahrStatus cahr_estimate_flux_samples(const CahrRequest *request,
 
 // A few words for a `CahrStatus`, in static memory. Any number is safe to pass.
 const char *cahr_status_text(uint32_t status);
+
+// Starts an observer at `temperature_c`. The resistance is from the core to the ambient. `violation` may be null.
+CahrStatus cahr_thermal_start(CahrThermal *thermal,
+                              float resistance_k_per_w,
+                              float time_constant_s,
+                              float temperature_c,
+                              CahrViolation *violation);
+
+// Advances an observer by `elapsed_s`, in which `loss_w` heated the core. A refusal leaves it as it was. `violation`
+// may be null.
+CahrStatus cahr_thermal_update(CahrThermal *thermal,
+                               float loss_w,
+                               float ambient_c,
+                               float elapsed_s,
+                               CahrViolation *violation);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -1,4 +1,4 @@
-/* Tests the C interface. `api MODEL_FILE` takes a model with a bias section. */
+/* Tests the C interface. Its arguments are N87's model file, and a file of version 1. */
 
 #include "cahr.h"
 #include <assert.h>
@@ -6,9 +6,10 @@
 #include <stdio.h>
 #include <string.h>
 
-static uint8_t file[16384];
+static uint8_t file[32768];
 static size_t length;
 static CahrModel model;
+static CahrCompact compact;
 static CahrResult result;
 static const CahrCore core = {8, 52.5e-6f, 3e-6f};
 
@@ -20,6 +21,16 @@ static struct {
 } memory;
 
 static const CahrRequest plain = {.model = &model, .workspace = &memory.workspace, .temperature_c = 25};
+
+static const CahrCompactRequest alone = {.model = &compact, .temperature_c = 25};
+static const CahrSegment square[] = {{5e-6f, 12}, {5e-6f, -12}};
+
+static void read_file(const char *path) {
+    FILE *stream = fopen(path, "rb");
+    assert(stream);
+    length = fread(file, 1, sizeof file, stream);
+    fclose(stream);
+}
 
 static bool is_near(float a, float b, float tolerance) { return fabsf(a / b - 1) < tolerance; }
 
@@ -52,6 +63,14 @@ static void null_pointers(void) {
         cahr_predict_flux(&plain, NULL, 64, 1e5f, NULL, 0, &result),
         cahr_estimate_segments(&plain, NULL, NULL, 0, &result),
         cahr_estimate_segments(&plain, &core, NULL, 2, &result),
+        cahr_compact_built_in(NULL, "N87"),
+        cahr_compact_load(&(CahrCompact){0}, NULL, 100),
+        cahr_compact_of_model(&(CahrCompact){0}, NULL),
+        cahr_compact_segments(NULL, &core, square, 2, &result),
+        cahr_compact_segments(&(CahrCompactRequest){0}, &core, square, 2, &result),
+        cahr_compact_segments(&alone, &core, square, 2, NULL),
+        cahr_thermal_start(NULL, 40, 120, 25, NULL),
+        cahr_thermal_update(NULL, 1, 25, 1, NULL),
     };
     for (size_t at = 0; at < sizeof statuses / sizeof *statuses; at++) assert(statuses[at] == CAHR_STATUS_NULL_POINTER);
 }
@@ -87,40 +106,113 @@ static void refusals_have_details(void) {
     assert(result.violation.value == request.temperature_c && result.violation.max == range.temperature_c[1]);
     request.flags = CAHR_EXTRAPOLATE;
     assert(cahr_predict_sine(&request, 0.1f, 1e5f, &result) == CAHR_STATUS_OK && result.extrapolated);
-    request.flags = 4;
+    request.flags = 1u << 31;
     assert(cahr_predict_sine(&request, 0.1f, 1e5f, &result) == CAHR_STATUS_UNKNOWN_FLAG);
 
-    const CahrSegment lopsided[] = {{5e-6f, 12}, {5e-6f, -8}};
-    assert(cahr_estimate_segments(&plain, &core, lopsided, 2, &result) == CAHR_STATUS_IMBALANCE);
-    assert(is_near(result.violation.value, 0.4f, 1e-5f));
+    request.flags = CAHR_EXTRAPOLATE;
+    assert(cahr_predict_sine(&request, 0.45f, 1e5f, &result) == CAHR_STATUS_SATURATED);
+    assert(result.violation.quantity == CAHR_QUANTITY_TOTAL_FLUX && isnan(result.fit_high_w_per_m3));
+    request.flags = CAHR_MEASURED_ONLY;
+    request.temperature_c = -20;
+    assert(cahr_predict_sine(&request, 0.1f, 1e5f, &result) == CAHR_STATUS_ESTIMATED);
+    assert(result.estimated_because == CAHR_BECAUSE_TEMPERATURE && result.violation.value == -20);
     assert(cahr_predict_sine(&plain, 0.1f, NAN, &result) == CAHR_STATUS_NOT_FINITE);
     assert(result.violation.quantity == CAHR_QUANTITY_FREQUENCY);
     assert(!strcmp(cahr_status_text(999), "unknown status"));
 }
 
+static void the_compact_path_is_the_same_by_every_way_in(void) {
+    assert(cahr_compact_built_in(&compact, "N88") == CAHR_STATUS_UNKNOWN_MATERIAL);
+    assert(cahr_compact_segments(&alone, &core, square, 2, &result) == CAHR_STATUS_NOT_LOADED);
+    assert(cahr_compact_load(&compact, (const uint32_t[]){1, 2, 3}, 3) == CAHR_STATUS_FOREIGN_FILE);
+    assert(cahr_compact_built_in(&compact, "n87") == CAHR_STATUS_OK);
+    assert(cahr_compact_segments(&alone, &core, square, 2, &result) == CAHR_STATUS_OK);
+    assert(result.evidence == CAHR_EVIDENCE_MEASURED && !result.estimated_because && !result.violation.name[0]);
+    assert(result.loss_low_w < result.fit_low_w && result.fit_low_w < result.loss_w);
+    assert(result.loss_w < result.fit_high_w && result.fit_high_w < result.loss_high_w);
+    assert(result.saturation_margin > 0.5f && result.saturation_margin < 1);
+    const CahrResult expected = result;
+
+    const CahrRequest no_workspace = {.model = &model, .temperature_c = 25, .flags = CAHR_COMPACT};
+    assert(cahr_estimate_segments(&no_workspace, &core, square, 2, &result) == CAHR_STATUS_OK);
+    assert(result.loss_w == expected.loss_w);
+    assert(cahr_predict_trapezoid(&no_workspace, expected.peak_flux_t, 0.5f, 0.5f, 1e5f, &result) == CAHR_STATUS_OK);
+    assert(is_near(result.fit_high_w_per_m3, expected.fit_high_w_per_m3, 1e-4f));
+    assert(cahr_compact_of_model(&compact, &model) == CAHR_STATUS_OK);
+    assert(cahr_compact_segments(&alone, &core, square, 2, &result) == CAHR_STATUS_OK);
+    assert(result.loss_w == expected.loss_w);
+}
+
+static void a_running_converter_is_always_answered(void) {
+    const CahrSegment idle[] = {{0, 12}, {1e-5f, 0}}, lopsided[] = {{5e-6f, 12}, {5e-6f, -8}};
+    assert(cahr_estimate_segments(&plain, &core, idle, 2, &result) == CAHR_STATUS_OK && result.loss_w == 0);
+    assert(cahr_estimate_segments(&plain, &core, square, 2, &result) == CAHR_STATUS_OK);
+    const float running_w = result.loss_w;
+    assert(cahr_estimate_burst(&plain, &core, square, 2, 0.25f, &result) == CAHR_STATUS_OK);
+    assert(is_near(result.loss_w, running_w / 4, 1e-6f) && result.evidence == CAHR_EVIDENCE_ESTIMATED);
+    assert(cahr_estimate_segments(&plain, &core, lopsided, 2, &result) == CAHR_STATUS_OK);
+    assert(result.loss_w < running_w && result.estimated_because & CAHR_BECAUSE_SHAPE);
+    assert(cahr_compact_burst(&alone, &core, square, 2, 25, &result) == CAHR_STATUS_INVALID);
+    assert(result.violation.quantity == CAHR_QUANTITY_RUNNING_SHARE);
+
+    CahrCompactRequest request = alone;
+    request.temperature_c = -55;
+    assert(cahr_compact_segments(&request, &core, square, 2, &result) == CAHR_STATUS_OUT_OF_RANGE);
+    request.flags = CAHR_EXTRAPOLATE_TEMPERATURE;
+    assert(cahr_compact_segments(&request, &core, square, 2, &result) == CAHR_STATUS_OK && result.extrapolated);
+}
+
 static void bias(void) {
-    CahrRequest request = plain;
-    assert(cahr_predict_sine(&request, 0.05f, 1e5f, &result) == CAHR_STATUS_OK);
-    const float unbiased = result.loss_w_per_m3;
-    request.bias_a_per_m = 20;
-    assert(cahr_predict_sine(&request, 0.05f, 1e5f, &result) == CAHR_STATUS_OK);
-    assert(result.loss_w_per_m3 != unbiased && result.bias_a_per_m == 20);
-    assert(cahr_model_built_in(&model, "N87") == CAHR_STATUS_OK);
-    assert(cahr_predict_sine(&request, 0.05f, 1e5f, &result) == CAHR_STATUS_NO_BIAS_DATA);
+    CahrCompactRequest request = alone;
+    assert(cahr_compact_segments(&request, &core, square, 2, &result) == CAHR_STATUS_OK);
+    const float unbiased_w = result.loss_w;
+    request.current_a = 4;
+    request.gap_m = 2e-4f;
+    assert(cahr_compact_segments(&request, &core, square, 2, &result) == CAHR_STATUS_OK);
+    assert(result.loss_w > unbiased_w && result.bias_a_per_m > 10);
+    request.inductance_h = 100e-6f;
+    assert(cahr_compact_segments(&request, &core, square, 2, &result) == CAHR_STATUS_SATURATED);
+
+    CahrRequest given = plain;
+    given.bias_a_per_m = 20;
+    assert(cahr_estimate_segments(&given, &core, square, 2, &result) == CAHR_STATUS_OK);
+    assert(result.loss_w > unbiased_w && result.bias_a_per_m == 20);
+}
+
+static void the_observer_heats_up(void) {
+    CahrThermal thermal = {0};
+    CahrViolation violation;
+    assert(cahr_thermal_update(&thermal, 1, 25, 120, NULL) == CAHR_STATUS_NOT_LOADED);
+    assert(cahr_thermal_start(&thermal, 40, -1, 25, &violation) == CAHR_STATUS_INVALID && isnan(thermal.temperature_c));
+    assert(violation.quantity == CAHR_QUANTITY_TIME_CONSTANT);
+    assert(cahr_thermal_start(&thermal, 40, 120, 25, NULL) == CAHR_STATUS_OK);
+    assert(cahr_thermal_update(&thermal, NAN, 25, 120, NULL) == CAHR_STATUS_NOT_FINITE && thermal.temperature_c == 25);
+    assert(cahr_thermal_update(&thermal, 1, 25, 120, NULL) == CAHR_STATUS_OK);
+    assert(is_near(thermal.temperature_c, 25 + 40 * 0.63212f, 1e-5f));
+}
+
+static void a_version_1_file_has_the_network_alone(void) {
+    assert(cahr_model_load(&model, file, length) == CAHR_STATUS_OK);
+    assert(cahr_estimate_segments(&plain, &core, square, 2, &result) == CAHR_STATUS_OK && result.loss_w > 0);
+    assert(isnan(result.saturation_margin));
+    assert(cahr_compact_of_model(&compact, &model) == CAHR_STATUS_NEEDS_RETRAINING);
 }
 
 int main(int count, char **arguments) {
-    FILE *stream = fopen(arguments[count - 1], "rb");
-    assert(stream);
-    length = fread(file, 1, sizeof file, stream);
-    fclose(stream);
+    assert(count == 3);
+    read_file(arguments[1]);
     memset(&memory, 0xa5, sizeof memory);
 
     loading();
     null_pointers();
     every_input_gives_the_same_triangle();
     refusals_have_details();
+    the_compact_path_is_the_same_by_every_way_in();
+    a_running_converter_is_always_answered();
     bias();
+    the_observer_heats_up();
+    read_file(arguments[2]);
+    a_version_1_file_has_the_network_alone();
     assert(memory.before == 0xa5 && memory.after == 0xa5);
     puts("the C interface works");
     return 0;

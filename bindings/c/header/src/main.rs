@@ -8,7 +8,7 @@ fn path(relative: &str) -> PathBuf {
 
 fn header() -> String {
     let config = cbindgen::Config::from_file(path("cbindgen.toml")).expect("valid settings");
-    let sources = ["../src/lib.rs", "../../../core/src/error.rs"];
+    let sources = ["../api/src/lib.rs", "../../../core/src/error.rs", "../../../core/src/evidence.rs"];
     let builder = sources.map(path).into_iter().fold(cbindgen::Builder::new(), cbindgen::Builder::with_src);
     let mut text = Vec::new();
     builder.with_config(config).generate().expect("valid Rust").write(&mut text);

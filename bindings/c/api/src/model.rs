@@ -1,9 +1,10 @@
 //! Loading a model into memory that the caller owns.
 
+use crate::pointers::{slice, text};
 use crate::status::CahrStatus;
 use cahr_core::range::Interval;
 use cahr_core::{Model, materials};
-use core::ffi::{CStr, c_char};
+use core::ffi::c_char;
 
 /// Marks a loaded model, so that a zeroed or failed one is refused.
 const LOADED: u64 = u64::from_le_bytes(*b"cahr:yes");
@@ -29,14 +30,14 @@ pub(crate) unsafe fn loaded<'a>(slot: *const CahrModel) -> Result<&'a Model, Cah
 
 /// # Safety
 /// A non-null `slot` must be writable.
-unsafe fn store(slot: *mut CahrModel, file: Result<&'static [u8], CahrStatus>) -> CahrStatus {
+unsafe fn store(slot: *mut CahrModel, model: Result<Model, CahrStatus>) -> CahrStatus {
     if slot.is_null() {
         return CahrStatus::NullPointer;
     }
     // SAFETY: the caller's promise, and a `Model` fits, as asserted above.
     unsafe {
         (*slot).mark = 0;
-        match file.and_then(|file| Ok(Model::from_bytes(file)?)) {
+        match model {
             Ok(model) => (&raw mut (*slot).opaque).cast::<Model>().write(model),
             Err(status) => return status,
         }
@@ -52,7 +53,7 @@ unsafe fn store(slot: *mut CahrModel, file: Result<&'static [u8], CahrStatus>) -
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cahr_model_load(model: *mut CahrModel, file: *const u8, length: usize) -> CahrStatus {
     // SAFETY: the caller's promise.
-    unsafe { store(model, crate::slice(file, length)) }
+    unsafe { store(model, slice(file, length).and_then(|file| Ok(Model::from_bytes(file)?))) }
 }
 
 /// Loads a material whose cargo feature was on when the library was built. `name` may be in any letter case.
@@ -62,13 +63,12 @@ pub unsafe extern "C" fn cahr_model_load(model: *mut CahrModel, file: *const u8,
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cahr_model_built_in(model: *mut CahrModel, name: *const c_char) -> CahrStatus {
     // SAFETY: the caller's promise.
-    let name = (!name.is_null()).then(|| unsafe { CStr::from_ptr(name) }).ok_or(CahrStatus::NullPointer);
-    let file = name.and_then(|name| {
-        let material = name.to_str().ok().and_then(|name| materials::find(name).ok());
-        Ok(material.ok_or(CahrStatus::UnknownMaterial)?.file)
+    let found = unsafe { text(name) }.and_then(|name| {
+        let material = materials::ALL.iter().find(|material| material.name.as_bytes().eq_ignore_ascii_case(name));
+        Ok(material.ok_or(CahrStatus::UnknownMaterial)?.load()?)
     });
     // SAFETY: the caller's promise.
-    unsafe { store(model, file) }
+    unsafe { store(model, found) }
 }
 
 /// The main limits of a model's valid range, each as `{least, greatest}`.
@@ -78,9 +78,10 @@ pub struct CahrRange {
     pub frequency_hz: [f32; 2],
     /// The temperature.
     pub temperature_c: [f32; 2],
-    /// Half the swing of the flux density.
+    /// Half the swing of the flux density. Saturation limits it further when hot or under bias.
     pub peak_flux_t: [f32; 2],
-    /// The magnitude of the DC field. Both are zero for a model without bias data.
+    /// The magnitude of the DC field that was measured. Both are zero for a model without bias data. A larger field is
+    /// estimated, up to saturation, except by a model file of version 1.
     pub bias_a_per_m: [f32; 2],
 }
 
