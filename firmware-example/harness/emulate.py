@@ -1,4 +1,4 @@
-"""Runs the parity vectors and the example on emulated boards, and holds the Cortex-M4F's budgets."""
+"""Runs the parity vectors and the example on emulated boards, and holds their budgets."""
 
 import argparse
 import json
@@ -8,14 +8,14 @@ import subprocess
 import sys
 import tempfile
 import zlib
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 
 HARNESS = Path(__file__).resolve().parent
 ROOT = HARNESS.parent.parent
 TARGET_DIR = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")).resolve()
 
-# These match the memory maps and footprint.rs.
+# These match the memory maps and src/lib.rs.
 RAM_BYTES = 256 * 1024
 PAINT = b"\xcc" * 64 * 1024
 
@@ -38,39 +38,43 @@ BOARDS = {
 }
 
 
+PROGRAMS = ["parity", "footprint_empty", "footprint_network", "footprint_compact", "footprint_example"]
+
+# The most that a board may use. To catch a regression, keep each within 10 % of what is measured.
+BUDGETS = {
+    "cortex-m4": {
+        "instructions_compact": 10_000,
+        "instructions_compact_transient": 14_500,
+        "instructions_fast": 400_000,
+        "instructions_fast_bias": 400_000,
+        "instructions_fast_f16": 400_000,
+        "instructions_full": 2_700_000,
+        "instructions_full_f16": 2_750_000,
+        "ram_bytes": 25 * 1024,
+        "flash_bytes": 56 * 1024,
+        "ram_bytes_compact": 1_792,
+        "ram_bytes_compact_minor_loop": 3_000,
+        "flash_bytes_compact": 24 * 1024,
+    },
+    "thumbv6m": {"instructions_compact": 600_000},
+}
+
+
 @dataclass(frozen=True)
 class Report:
-    """One board's results. Counts are from 1024 raw samples to the loss, with f32 weights unless named otherwise."""
+    """One board's results."""
 
     board: str
     bit_exact: bool
-    instructions_fast: int
-    instructions_full: int
-    instructions_fast_bias: int
-    instructions_fast_f16: int
-    instructions_full_f16: int
-    instructions_load: int
-    ram_bytes: int
-    stack_bytes: int
-    flash_bytes: int
-
-
-def budgets(report: Report) -> dict[str, int]:
-    """The most that the Cortex-M4F may use."""
-    return {
-        "instructions_fast": 500_000,
-        "instructions_full": 3_800_000,
-        "instructions_fast_bias": report.instructions_fast * 105 // 100,
-        "instructions_fast_f16": 500_000,
-        "instructions_full_f16": 3_800_000,
-        "ram_bytes": 32 * 1024,
-        "flash_bytes": 48 * 1024,
-    }
+    # Instructions for each workload, then bytes of memory.
+    figures: dict[str, int]
+    # The bits of each workload's loss and what the programs printed, which must be the same on every board.
+    answers: list[str]
 
 
 def build(board: Board) -> Path:
     """Builds the harness, and returns the folder of its programs."""
-    command = ["cargo", "build", "--quiet", "--locked", "--release", "--bin=parity", "--bin=footprint"]
+    command = ["cargo", "build", "--quiet", "--locked", "--release", *(f"--bin={name}" for name in PROGRAMS)]
     subprocess.run([*command, f"--target={board.target}", f"--target-dir={TARGET_DIR}"], cwd=HARNESS, check=True)
     return TARGET_DIR / board.target / "release"
 
@@ -113,27 +117,34 @@ def flip_weight(image: bytes) -> bytes:
     return image.replace(model, flipped + struct.pack("<I", zlib.crc32(flipped)))
 
 
-def measure(name: str, flip: bool) -> tuple[Report, list[str]]:
-    """A board's report, and what the example printed on it."""
+def measure(name: str, flip: bool) -> Report:
+    """Builds and runs the programs on a board."""
     board = BOARDS[name]
-    programs = build(board)
-    parity, footprint = (programs / "parity").read_bytes(), (programs / "footprint").read_bytes()
+    folder = build(board)
+    parity, empty, *footprints = ((folder / program).read_bytes() for program in PROGRAMS)
     found = {key: int(value) for key, value in map(str.split, run(board, flip_weight(parity) if flip else parity))}
-    *example, stack_line = run(board, footprint)
-    stack, (flash, statics) = int(stack_line.split()[1]), sizes(footprint)
-    counts = {key: count for key, count in found.items() if key.startswith("instructions_")}
-    bit_exact = found["checked"] > 0 and found["mismatches"] == 0
-    return Report(name, bit_exact, **counts, ram_bytes=statics + stack, stack_bytes=stack, flash_bytes=flash), example
+    figures = {key: count for key, count in found.items() if key.startswith("instructions_")}
+    answers = [f"{key} {bits}" for key, bits in found.items() if key.startswith("bits_")]
+    for suffix, image in zip(["", "_compact", "_example"], footprints, strict=True):
+        printed, (flash, statics) = run(board, image), sizes(image)
+        stacks = [int(line.split()[1]) for line in printed if line.startswith("stack ")]
+        if suffix == "_compact":
+            figures["ram_bytes_compact_minor_loop"] = statics + stacks.pop()
+        figures[f"ram_bytes{suffix}"], figures[f"stack_bytes{suffix}"] = statics + stacks[-1], stacks[-1]
+        figures[f"flash_bytes{suffix}"] = flash - sizes(empty)[0]
+        answers += [line for line in printed if not line.startswith("stack ")]
+    figures["flash_bytes_empty"] = sizes(empty)[0]
+    return Report(name, found["checked"] > 0 and found["mismatches"] == 0, figures, answers)
 
 
-def faults(report: Report, example: list[str], first_example: list[str]) -> list[str]:
+def faults(report: Report, first: Report) -> list[str]:
     """What is wrong with a board's results."""
     found = [] if report.bit_exact else ["the results differ from the vectors"]
-    if example != first_example or not any(" mW " in line for line in example):
-        found.append(f"the example printed {example}")
-    if report.board == "cortex-m4":
-        used = asdict(report)
-        found += [f"{key} is {used[key]}, over {limit}" for key, limit in budgets(report).items() if used[key] > limit]
+    if report.answers != first.answers:
+        found.append(f"its answers {report.answers} differ from those of {first.board}")
+    for key, limit in BUDGETS.get(report.board, {}).items():
+        if report.figures[key] > limit:
+            found.append(f"{key} is {report.figures[key]}, over {limit}")
     return [f"{report.board}: {fault}" for fault in found]
 
 
@@ -151,13 +162,13 @@ def main() -> None:
     except (OSError, subprocess.SubprocessError) as error:
         sys.exit(f"emulate: {error}")
 
-    rows = [asdict(report) for report, _ in results]
+    rows = [{"board": report.board, "bit_exact": report.bit_exact, **report.figures} for report in results]
     if arguments.json:
         print(json.dumps(rows, indent=2))
     else:
         for key in rows[0]:
-            print(f"{key:24}" + "".join(f"{row[key]!s:>12}" for row in rows))
-    sys.exit("\n".join(fault for report, example in results for fault in faults(report, example, results[0][1])) or 0)
+            print(f"{key:32}" + "".join(f"{row[key]!s:>12}" for row in rows))
+    sys.exit("\n".join(fault for report in results for fault in faults(report, results[0])) or 0)
 
 
 if __name__ == "__main__":

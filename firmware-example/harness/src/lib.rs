@@ -1,9 +1,20 @@
-//! What differs between the emulated boards: the entry point and the instruction counter.
+//! What differs between the emulated boards: the entry point, the instruction counter and the stack.
 
 #![no_std]
 
+#[path = "../../src/console.rs"]
+pub mod console;
+pub mod inputs;
+pub mod workloads;
+
+#[allow(dead_code, reason = "the examples in docs/firmware.md need only compile")]
+mod guide {
+    include!(concat!(env!("OUT_DIR"), "/guide.rs"));
+}
+
 use core::arch::asm;
 use core::hint::black_box;
+use semihosting::process::exit;
 
 #[cfg(target_arch = "arm")]
 pub use cortex_m_rt::entry;
@@ -15,6 +26,27 @@ pub fn instructions<T>(work: impl FnOnce() -> T) -> u64 {
     const LAPS: u32 = 2_000_000;
     let work_ticks = ticks(|| drop(black_box(work())));
     u64::from(work_ticks) * u64::from(2 * LAPS) / u64::from(ticks(|| spin(LAPS)))
+}
+
+/// Prints the depth that the stack has reached, and exits.
+pub fn report_stack(is_success: bool) -> ! {
+    print_stack();
+    exit(if is_success { 0 } else { 1 })
+}
+
+/// Prints the depth that the stack has reached.
+#[inline(never)]
+pub fn print_stack() {
+    /// What `emulate.py` fills the top of RAM with before the program starts, and how much of it.
+    const PAINT: u32 = 0xcccc_cccc;
+    const PAINTED_WORDS: usize = 16 * 1024;
+    unsafe extern "C" {
+        static _stack_start: u32;
+    }
+    let top = (&raw const _stack_start).addr();
+    // SAFETY: the words below the top of the stack are RAM, and were all painted.
+    let is_used = |words: &usize| unsafe { ((top - 4 * words) as *const u32).read_volatile() } != PAINT;
+    console::print(&[("stack ", 4 * (1..=PAINTED_WORDS).rfind(is_used).unwrap_or(PAINTED_WORDS) as i32)], "");
 }
 
 /// Executes two instructions a lap.

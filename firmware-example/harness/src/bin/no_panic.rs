@@ -6,8 +6,8 @@
 #![no_std]
 #![no_main]
 
-use cahr_core::controller::{Core, Estimator};
-use cahr_core::{Corners, Model, Shape, Waveform, materials};
+use cahr_core::controller::{CompactEstimator, Core, Estimator, ThermalObserver};
+use cahr_core::{Compact, Corners, Model, Shape, Waveform, materials};
 use core::hint::black_box;
 
 unsafe extern "C" {
@@ -31,6 +31,7 @@ fn any<T>() -> T {
 fn predict<W: Waveform + ?Sized>() {
     let _ = black_box(any::<&Model>().predict(any(), any::<&W>(), any(), any()));
     let _ = black_box(any::<&Model>().predict_with_field(any(), any::<&W>(), any(), any(), any()));
+    let _ = black_box(any::<Compact>().predict(any::<&W>(), any(), any()));
 }
 
 #[cahr_harness::entry]
@@ -44,6 +45,13 @@ fn main() -> ! {
     let _ = black_box(any::<&Estimator>().segments(any(), any(), any()));
     let _ = black_box(any::<&Estimator>().voltage_samples(any(), any(), any(), any()));
     let _ = black_box(any::<&Estimator>().flux_samples(any(), any(), any(), any()));
+    let _ = black_box(Compact::from_words(any()));
+    let _ = black_box(materials::compact::find(any::<&str>()));
+    let _ = black_box(any::<&Model>().compact());
+    let _ = black_box((any::<Core>().with_gap(any()), any::<Core>().with_inductance(any())));
+    let _ = black_box(any::<&CompactEstimator>().segments(any(), any()));
+    let _ = black_box(ThermalObserver::new(any(), any(), any()));
+    let _ = black_box(any::<&mut ThermalObserver>().update(any(), any(), any()));
     #[cfg(feature = "panicking-call")]
     black_box(any::<&[f32]>()[any::<usize>()]);
     semihosting::process::exit(0)
