@@ -5,7 +5,7 @@
 use cahr_core::waveform::remove_mean;
 use cahr_core::{Corners, SAMPLES, Shape, Waveform};
 use cahr_model::algebra::{dot, vectorised};
-use cahr_model::dataset::Flux;
+use cahr_model::dataset::{Flux, period};
 use std::f32::consts::{PI, TAU};
 use std::sync::{Arc, LazyLock};
 
@@ -77,6 +77,21 @@ pub(crate) fn idealise(flux: &Flux, peak_t: f32) -> Flux {
     }
 }
 
+/// A shape as a user might have sampled it: mostly cleanly, and otherwise coarsely or with noise.
+pub(crate) fn sampled(flux: &Flux, peak_t: f32, random: &mut fastrand::Rng) -> Result<Flux, cahr_core::Error> {
+    /// Uniform noise of this share of the peak has a standard deviation of 1 %.
+    const NOISE: f32 = 0.017;
+    let clean = period(flux)?;
+    Ok(Flux::Samples(match random.u8(..5) {
+        0 => period(&clean.iter().skip(random.usize(..8)).step_by(8).copied().collect::<Vec<_>>()[..])?,
+        1 => {
+            let size_t = NOISE * peak_t * random.f32();
+            Arc::new(clean.map(|flux_t| flux_t + size_t * (2.0 * random.f32() - 1.0)))
+        }
+        _ => clean,
+    }))
+}
+
 /// Douglas and Peucker's simplification, from the lowest sample to the highest and back.
 fn outline(samples: &[f32; SAMPLES], tolerance_t: f32) -> Option<Flux> {
     let at = |index: usize| samples[index % SAMPLES];
@@ -108,7 +123,6 @@ fn through_corners(corners: &[(f32, f32)]) -> Option<Flux> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use cahr_model::dataset::period;
 
     #[test]
     fn a_shifted_inverted_drooping_shape_is_recognised() {

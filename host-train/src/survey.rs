@@ -1,6 +1,6 @@
 //! A first look at a data set: whether its rows make sense, and what each one is to the models.
 
-use crate::idealise::idealise;
+use crate::idealise::{idealise, sampled};
 use crate::loop_shape::LoopShape;
 use crate::progress::Monitor;
 use cahr_core::compact::site::Site;
@@ -57,6 +57,8 @@ pub(crate) struct Surveyed<'a> {
     pub ideal_flux: Flux,
     pub measured: Sample,
     pub ideal: Sample,
+    /// The ideal shape from samples, whose slopes are a little rounded at the corners.
+    pub sampled: Sample,
     /// The smooth fit to its H.
     pub loop_shape: Option<LoopShape>,
 }
@@ -110,8 +112,11 @@ fn check<'a>(workspace: &mut Workspace, row: &'a Row) -> Result<Surveyed<'a>, ca
     let ideal_flux = idealise(&row.flux, measured.peak_t);
     let ideal = if row.flux.peak_t().is_some() { measured } else { one_loop(workspace, &ideal_flux)?.0 };
     let loop_shape = row.field_a_per_m.as_ref().and_then(|field| LoopShape::fit(&*period(&row.flux).ok()?, field));
-    let [measured, ideal] = [measured, ideal].map(|one| Sample::new(&one, row.point, row.loss_w_per_m3));
-    Ok(Surveyed { row, summary, ideal_flux, measured, ideal, loop_shape })
+    let random = &mut fastrand::Rng::with_seed(row.loss_w_per_m3.to_bits().into());
+    let sampled = one_loop(workspace, &sampled(&ideal_flux, measured.peak_t, random)?).map_or(ideal, |found| found.0);
+    let [measured, ideal, sampled] =
+        [measured, ideal, sampled].map(|one| Sample::new(&one, row.point, row.loss_w_per_m3));
+    Ok(Surveyed { row, summary, ideal_flux, measured, ideal, sampled, loop_shape })
 }
 
 /// Refuses loops that do not enclose the losses, as when either is in other units or H is reversed.

@@ -14,18 +14,18 @@ use crate::table::{Fitted, Job, Rows};
 use crate::upgrade;
 use cahr_core::compact::table::Table;
 use cahr_core::network::PARAMETERS;
+use cahr_core::range::Interval;
 use cahr_core::{BiasRange, Compact, Info, Origin, Precision};
 use cahr_model::evaluate::Errors;
+use cahr_model::statistics::quantile;
 use cahr_model::{Dataset, Error, OwnedModel, Result, coverage, store};
 use std::borrow::Cow;
 use std::ops::ControlFlow;
 
-/// The most by which the network may move ln P away from the compact model's. On unseen rows the compact model is the
-/// more accurate of the two, and with more leeway than this the error of both together rises.
-const LEEWAY: f32 = 0.012;
-
-/// The same for a network that has seen nothing but the compact model's labels, or was stopped early.
-const SMALL_LEEWAY: f32 = 0.005;
+/// The most by which the network may move ln P away from the compact model's, as a share of the median error of the
+/// compact model on unseen rows. That model is the more accurate of the two, and with more leeway their joint error rises.
+const LEEWAY_PER_ERROR: f64 = 0.8;
+const LEEWAYS: Interval = Interval::new(0.002, 0.012);
 
 /// For the paper's recipe the bound only stops a collapse, so that its figures are the network's own.
 const PAPER_LEEWAY: f32 = 0.5;
@@ -92,7 +92,7 @@ pub fn train(
             monitor.begin(Stage::Network, schedule.steps);
             let weights =
                 fit_network(&job, &table, &rows.unbiased, Constants { alpha, scales }, start, schedule, &mut monitor)?;
-            table.law.leeway = leeway(settings, monitor.is_stopped()).into();
+            table.law.leeway = leeway(settings, &errors[0], monitor.is_stopped()).into();
             let has_curves =
                 settings.curves.is_some() || inherited.is_some_and(|info| info.origin != Origin::Measurements);
             let origin = if has_curves { Origin::MeasurementsAndCurves } else { Origin::Measurements };
@@ -130,12 +130,14 @@ pub fn train(
     })
 }
 
-fn leeway(settings: &Settings, is_stopped: bool) -> f32 {
+fn leeway(settings: &Settings, errors: &[f32], is_stopped: bool) -> f32 {
     match settings.recipe {
         _ if settings.skips_network => f32::EPSILON,
-        _ if is_stopped || settings.is_datasheet => SMALL_LEEWAY,
+        // This network has seen nothing but the compact model's labels, or not enough.
+        _ if is_stopped || settings.is_datasheet => LEEWAYS.min,
         Recipe::Paper => PAPER_LEEWAY,
-        Recipe::Default => LEEWAY,
+        Recipe::Default => LEEWAYS
+            .nearest((LEEWAY_PER_ERROR * quantile(errors.iter().map(|error| f64::from(error.abs())), 0.5)) as f32),
     }
 }
 
@@ -153,7 +155,7 @@ fn upgraded(
     let mut table = *fitted.compact().ok_or(cahr_core::FormatError::Invalid)?.table();
     // Labels from a model do not scatter as its measurements did.
     table.doubt.scatter = crate::compact::doubt::even_scatter(width);
-    (table.bias.width, table.law.leeway) = (table.bias.width.get().max(width).into(), LEEWAY.into());
+    (table.bias.width, table.law.leeway) = (table.bias.width.get().max(width).into(), LEEWAYS.max.into());
     let Info { alpha, scales, permeability, .. } = *old.info();
     store::assemble(&Info { alpha, scales, permeability, ..fitted.info().clone() }, &table, &old.weights())
 }

@@ -41,10 +41,12 @@ const FILLER_WEIGHT_AMID: f32 = 0.03;
 const LEAST_SHARE: f32 = 0.03;
 
 /// The factor may take back this share of the least rise with frequency or peak.
-const MOST_FALL: f32 = 0.8;
+const MOST_FALL: f32 = 0.65;
 
-/// The saturation flux density of a ferrite in general.
-const USUAL_SATURATION_T: f32 = 0.42;
+/// That is demanded for saturation flux densities in this span, from a hot ferrite's to a cold one's. The factor has more
+/// inputs than the unbiased law, so it gets this many times as many steps.
+const SATURATIONS_T: [f32; 2] = [0.25, 0.66];
+const RISE_ROUNDS: usize = 3;
 
 const KNEE: f32 = 0.08;
 
@@ -104,20 +106,16 @@ impl Biased {
 }
 
 /// Rows that keep the factor from falling faster than the unbiased loss rises, up to saturation.
-fn rises(law: &BiasLaw, saturation_t: impl Fn(Site) -> f32, weight: f32, random: &mut Rng) -> Vec<Labelled<8>> {
-    let steps = small_steps(&law.fitted, random).into_iter();
+fn rises(law: &BiasLaw, weight: f32, random: &mut Rng) -> Vec<Labelled<8>> {
+    let steps: Vec<Step> = (0..RISE_ROUNDS).flat_map(|_| small_steps(&law.fitted, random)).collect();
     let rise = |Step { lower, upper, form, axis }: Step| {
-        let share = 1.0 - random.f32().powi(2);
-        let [below, inputs] = [lower, upper].map(|site| law.inputs(site, &form, share, saturation_t(site)));
-        Labelled {
-            inputs,
-            gain: strength(share),
-            target: -MOST_FALL * LEAST_EXPONENTS[axis] * STEP,
-            weight,
-            below: Some(below),
-        }
+        let (share, saturation_t) =
+            (1.0 - random.f32().powi(2), shapes::between(random, SATURATIONS_T[0], SATURATIONS_T[1]));
+        let [below, inputs] = [lower, upper].map(|site| law.inputs(site, &form, share, saturation_t));
+        let target = -MOST_FALL * LEAST_EXPONENTS[axis] * STEP;
+        Labelled { inputs, gain: strength(share), target, weight: RISE_WEIGHT * weight, below: Some(below) }
     };
-    steps.map(rise).collect()
+    steps.into_iter().map(rise).collect()
 }
 
 /// The law for a ferrite that was not measured under bias, from the rows of several that were.
@@ -133,8 +131,7 @@ pub(crate) fn across_ferrites(materials: &[Vec<Biased>]) -> Result<BiasLaw> {
     });
     let random = &mut Rng::with_seed(0);
     // These rows scatter ten times as much as one ferrite's.
-    let (start, rows) =
-        (random_perceptron(random), rows.chain(rises(&law, |_| USUAL_SATURATION_T, 100.0 * RISE_WEIGHT, random)));
+    let (start, rows) = (random_perceptron(random), rows.chain(rises(&law, 100.0, random)));
     Ok(BiasLaw { factor: ACROSS_FERRITES.fit(start, &rows.collect::<Vec<_>>(), |_| Ok(()))?, ..law })
 }
 
@@ -188,8 +185,7 @@ pub(crate) fn fit(
         labelled
             .push(filler.labelled(&law, FILLER_WEIGHT * law.unmeasured(site, &form, share).max(FILLER_WEIGHT_AMID)));
     }
-    let compact = Compact::new(table);
-    labelled.extend(rises(&law, |site| compact.magnetisation(site.temperature_c()).saturation_t, RISE_WEIGHT, random));
+    labelled.extend(rises(&law, 2.0, random));
     let regression = Regression { is_bounded: false, ridge: RIDGE, knee: KNEE, steps };
     law.factor = regression.fit(law.factor, &labelled, |cost| monitor.advance(worth, cost))?;
 

@@ -10,7 +10,7 @@ use cahr_core::compact::site::{ORIGIN, Site};
 use cahr_core::compact::table::{Law, Span};
 use cahr_core::loops::{Form, Loop};
 use cahr_core::perceptron::Dense;
-use cahr_core::{Compact, Corners};
+use cahr_core::{Compact, Corners, Shape};
 use cahr_model::Result;
 use fastrand::Rng;
 use rayon::prelude::*;
@@ -39,6 +39,10 @@ const KIND_PULLS: [f64; 6] = [1.0, 1.0, 4.0, 4.0, 4.0, 0.1];
 const ANCHORS: usize = 3000;
 const ANCHOR_WEIGHT: f32 = 0.03;
 
+/// The same for shapes with a single pause, as in discontinuous mode.
+const PAUSES: usize = 800;
+const PAUSE_WEIGHT: f32 = 0.05;
+
 /// The least exponents of frequency and peak that the fit allows. No ferrite is below 1 and 2 but by its scatter, which
 /// the correction would follow where rows are few.
 pub(crate) const LEAST_EXPONENTS: [f32; 2] = [0.85, 1.7];
@@ -53,9 +57,14 @@ const SHARPNESS_WEIGHT: f32 = 0.3;
 
 /// A site anywhere in the spans, and often at their ends, where a model goes wrong first.
 pub(crate) fn random_site(random: &mut Rng, spans: &[Span; 3]) -> Site {
+    site_with_margin(random, spans, 0.05)
+}
+
+/// The same for a site that is drawn this share of each span beyond its ends, and moved back to them.
+fn site_with_margin(random: &mut Rng, spans: &[Span; 3], margin: f32) -> Site {
     let [pace, size, warmth] = spans.each_ref().map(|span| {
         let span = span.get();
-        span.nearest(between(random, span.min - 0.05 * span.width(), span.max + 0.05 * span.width()))
+        span.nearest(between(random, span.min - margin * span.width(), span.max + margin * span.width()))
     });
     Site { pace, size, warmth }
 }
@@ -68,10 +77,11 @@ pub(crate) struct Step {
     pub axis: usize,
 }
 
-/// Random steps across the spans, over which the loss must rise.
+/// Random steps across the spans, over which the loss must rise. Every site beyond the spans is read at their ends, so
+/// many steps lie there.
 pub(crate) fn small_steps(spans: &[Span; 3], random: &mut Rng) -> Vec<Step> {
     let step = |index: usize| {
-        let (site, axis) = (random_site(random, spans), index % 2);
+        let (site, axis) = (site_with_margin(random, spans, 0.2), index % 2);
         let form =
             if index % 8 < 2 { shapes::any_form(random) } else { shapes::form_of(shapes::textbook(random, 1.0)) };
         let [lower, upper] = [-0.5 * STEP, 0.5 * STEP].map(|by| {
@@ -183,5 +193,18 @@ pub(crate) fn anchors(law: &Law, known: &[Form], random: &mut Rng) -> Vec<Weight
         let ln_loss = law.ln_sum(site, &form) + correction_as_steep(law, site, &form, nearest);
         Some((Sample { site, form, ln_loss }, ANCHOR_WEIGHT))
     });
-    anchors.collect()
+    anchors.collect::<Vec<_>>().into_iter().chain((0..PAUSES).filter_map(|_| single_pause(law, random))).collect()
+}
+
+/// A shape with one pause, whose energy is the geometric mean of those with none and with two, at the same ramp times.
+fn single_pause(law: &Law, random: &mut Rng) -> Option<Weighted> {
+    let (rise, fall, site) =
+        (between(random, 0.08, 0.48), between(random, 0.08, 0.48), random_site(random, &law.fitted));
+    let ramps = rise + fall;
+    let paused = |on_top| Some(shapes::period_of(&Corners(&shapes::paused(rise, fall, on_top)))?.whole.form);
+    let (faster, triangle) =
+        (Site { pace: site.pace - ramps.ln(), ..site }, Shape::Triangle { peak_t: 1.0, duty: rise / ramps });
+    let ln_loss =
+        (ln_loss(law, faster, &shapes::form_of(triangle)) + ramps.ln() + ln_loss(law, site, &paused(0.5)?)) / 2.0;
+    law.fitted[0].get().contains(faster.pace).then_some((Sample { site, form: paused(0.0)?, ln_loss }, PAUSE_WEIGHT))
 }

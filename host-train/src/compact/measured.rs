@@ -57,13 +57,17 @@ pub(crate) struct Plan<'a> {
     pub steps: [usize; 2],
 }
 
-/// A row counts once, half as measured and half as ideal.
+/// Each row as measured and as ideal. Users give ideal shapes both in closed form and as samples, so rows take turns.
+fn both_ways(rows: &[Surveyed]) -> impl Iterator<Item = [Sample; 2]> {
+    rows.iter().enumerate().map(|(index, row)| [row.measured, if index % 2 == 0 { row.sampled } else { row.ideal }])
+}
+
+/// A row counts once, half each way.
 fn weighted(rows: &[Surveyed]) -> Vec<Weighted> {
-    let is_ideal = |row: &Surveyed| row.measured.form == row.ideal.form;
-    let both = rows
-        .iter()
-        .map(|row| if is_ideal(row) { vec![(row.ideal, 1.0)] } else { vec![(row.ideal, 0.5), (row.measured, 0.5)] });
-    both.flatten().collect()
+    let shares = |[measured, ideal]: [Sample; 2]| {
+        if measured.form == ideal.form { vec![(ideal, 1.0)] } else { vec![(ideal, 0.5), (measured, 0.5)] }
+    };
+    both_ways(rows).flat_map(shares).collect()
 }
 
 /// Half the time `form` itself, and otherwise the same moved as far as a row of a like shape lies from its ideal one.
@@ -139,8 +143,10 @@ pub(crate) fn fit(
     fit_correction(law, &all, RIDGE, [anchored - free, worth], monitor)?;
 
     let errors = |rows: &[Surveyed]| -> Vec<(Sample, f32)> {
-        let both = rows.iter().flat_map(|row| [row.ideal, row.measured]);
-        both.map(|sample| (sample, ln_loss(law, sample.site, &sample.form) - sample.ln_loss)).collect()
+        both_ways(rows)
+            .flatten()
+            .map(|sample| (sample, ln_loss(law, sample.site, &sample.form) - sample.ln_loss))
+            .collect()
     };
     let (mut unseen, mut unseen_rows) = (errors(held_out), held);
     if training.len() <= FITTING_ROWS {
