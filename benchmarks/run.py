@@ -57,12 +57,13 @@ def single_calls(programs: Programs, limit_per_s: float) -> Rows:
         (f"ONNX Runtime {onnxruntime.__version__}, the paper's network alone", peer_s, 8),
         ("Rust, full path", bench["full_us"] * 1e-6, 8),
         ("Rust, fast path", bench["fast_us"] * 1e-6, 1),
+        ("Rust, compact path from four segments", bench["compact_us"] * 1e-6, 0),
         ("C, full path", c_full_s, 8),
         ("C, fast path", c_fast_s, 1),
         ("Python, full path with H", programs.package("call").seconds, 8),
     ]:
         share = paper.MULTIPLY_ADDS * phases / 8 / limit_per_s / seconds
-        yield [name, duration(seconds), f"{peer_s / seconds:.1f}×", f"{100 * share:.0f} %"]
+        yield [name, duration(seconds), f"{peer_s / seconds:.1f}×", f"{100 * share:.0f} %" if phases else "–"]
 
 
 def against_hub(programs: Programs, hub: str | None, rows: int) -> Rows:
@@ -98,6 +99,7 @@ def at_size(programs: Programs, scale: float) -> Iterator[tuple[str, str]]:
     yield "`predict --points`", timed("predict --points points.csv --out loss")
     yield "`sweep`", timed(sweep)
     yield "`sweep --fast`", timed(f"{sweep} --fast")
+    yield "`sweep --compact`", timed(f"{sweep} --compact")
     yield "`sweep --fast --plot map.png`", timed(f"{sweep} --fast --plot map.png")
 
     inputs.capture(work / "capture.csv", samples)
@@ -128,22 +130,17 @@ def scaling(programs: Programs, rows: int) -> Rows:
     yield [f"`predict --points`, {count(rows)} rows, all cores against one", f"{one_s / all_s:.2f}×"]
 
 
-def training(programs: Programs, epochs: int, in_full: bool) -> Rows:
+def training(programs: Programs, is_smoke: bool) -> Rows:
     inputs.folder(programs.work / "training", TRAINING_ROWS)
-    line = "train training --out trained.cahr"
-    # The difference of two runs leaves out reading, preparation and calibration.
-    short, long = (programs.command(f"{line} --epochs {runs * epochs}", threads=1) for runs in [1, 2])
-    (held_out,) = re.findall(r"(\d+) held-out rows", long.stdout)
-    rate = epochs * (TRAINING_ROWS - int(held_out)) / (long.seconds - short.seconds)
-    yield ["`cahr train`, one core", f"{figure(rate)} waveforms/s"]
-    if in_full:
-        yield [f"`cahr train`, {TRAINING_ROWS} rows, defaults", cost(programs.command(line))]
+    line = "train training --out trained.cahr" + (" --epochs 2" if is_smoke else "")
+    yield [f"`cahr train`, {TRAINING_ROWS} rows", cost(programs.command(line))]
+    inputs.folder(programs.work / "few", 100)
+    yield ["`cahr calibrate`, 100 rows", cost(programs.command("calibrate --material N87 few --out calibrated.cahr"))]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--hub", metavar="PYTHON", type=os.path.abspath, help="an interpreter with mag-net-hub")
-    parser.add_argument("--full-training", action="store_true", help="also time a whole training, which takes minutes")
     parser.add_argument("--smoke", action="store_true", help="only check this script, on dev builds and small inputs")
     options = parser.parse_args()
     scales = {"Small": 0.01} if options.smoke else {"Small": 0.01, "Large": 1, "10 × large": 10}
@@ -164,7 +161,7 @@ def main() -> None:
         table(header, single_calls(programs, limit_per_s))
         table(["Python", "cahr", "mag-net-hub", "Ratio"], against_hub(programs, options.hub, rows))
         table(["All cores", *scales], by_size(programs, [*scales.values()]))
-        trained = training(programs, 2 if options.smoke else 60, options.full_training)
+        trained = training(programs, options.smoke)
         table(["Whole processes", "Result"], [*whole_processes(programs), *scaling(programs, 5 * rows), *trained])
 
 

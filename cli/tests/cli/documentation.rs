@@ -4,12 +4,12 @@ use crate::{Desk, assert_near, number};
 use std::fs;
 use std::path::Path;
 
-fn page(name: &str) -> String {
+pub fn page(name: &str) -> String {
     fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("../docs").join(name)).unwrap()
 }
 
 /// The arguments of each line that starts with `cahr`, with continued lines joined.
-fn commands(text: &str) -> Vec<String> {
+pub fn commands(text: &str) -> Vec<String> {
     let text = text.replace("\r\n", "\n").replace("\\\n", " ");
     text.lines().filter_map(|line| line.trim_start().strip_prefix("cahr ")).map(str::to_owned).collect()
 }

@@ -6,6 +6,7 @@ mod many;
 mod measure;
 mod models;
 mod predict;
+mod training_page;
 
 use serde_json::Value;
 use std::fs;
