@@ -24,7 +24,7 @@ need_targets() {
 build_sysroot() (
     local sysroot=$1 version=${1##*-} crates=core features=compiler-builtins-mem work target
     shift
-    [[ $1 != *-linux-* ]] || crates=std,test features=panic-unwind
+    [[ $1 == *-none-* ]] || crates=std,test,panic_abort features=panic-unwind
     command -v micromamba >/dev/null || { echo "missing Rust targets; run: rustup target add $*" && exit 1; }
     echo "building $crates for $*"
     mkdir -p "$sysroot/lib/rustlib"
@@ -129,4 +129,69 @@ need_aarch64() {
         export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUSTFLAGS+=" -Clink-arg=--sysroot=$root"
     fi
     export "${cargo}_LINKER=aarch64-linux-gnu-gcc" "${cargo}_RUNNER=qemu-aarch64 -L $root/usr/aarch64-linux-gnu"
+}
+
+# anonymous_paths: prints the option that keeps this machine's folders out of what rustc builds for others.
+anonymous_paths() { echo "--remap-path-prefix=${CARGO_HOME:-$HOME/.cargo}=cargo"; }
+
+# need_node: puts node and npm on the PATH.
+need_node() {
+    local root=$CAHR_CACHE/node
+    hash node npm 2>/dev/null && return
+    command -v micromamba >/dev/null || { echo "missing Node.js; install version 20 or later" >&2 && return 1; }
+    [[ -x $root/bin/npm ]] || micromamba create --quiet --yes --prefix "$root" --channel conda-forge nodejs >&2
+    export PATH=$PATH:$root/bin
+}
+
+# need_chromium: sets CHROMIUM to a browser, unless it is set already.
+need_chromium() {
+    local root=$CAHR_CACHE/chromium
+    [[ -z ${CHROMIUM-} ]] || return 0
+    CHROMIUM=$(command -v chromium chromium-browser google-chrome | head -n 1) || true
+    if [[ -z $CHROMIUM ]]; then
+        unpack_debs "$root" chromium chromium-common fonts-dejavu-core >&2
+        use_unpacked "$root"
+        LD_LIBRARY_PATH+=:$root/usr/lib/$HOSTTYPE-linux-gnu/pulseaudio
+        echo "<fontconfig><dir>$root/usr/share/fonts</dir><cachedir>$root/cache</cachedir></fontconfig>" >"$root/fonts.conf"
+        export FONTCONFIG_FILE=$root/fonts.conf
+        CHROMIUM=$root/usr/lib/chromium/chromium
+    fi
+    export CHROMIUM
+}
+
+# need_mingw: lets `cargo build --target x86_64-pc-windows-gnu` link.
+need_mingw() {
+    local root=$CAHR_CACHE/mingw gcc=x86_64-w64-mingw32-gcc
+    if ! is_installed $gcc; then
+        unpack_debs "$root" gcc-mingw-w64-x86-64-win32 binutils-mingw-w64-x86-64 mingw-w64-{x86-64-dev,common} >&2
+        ln -sf $gcc-win32 "$root/usr/bin/$gcc"
+        use_unpacked "$root"
+    fi
+    need_targets x86_64-pc-windows-gnu
+}
+
+# need_wine: sets WINE to a command that runs a Windows program, and lets `cargo test` use it.
+need_wine() {
+    local root= shim
+    need_mingw
+    WINE=$(command -v wine64 /usr/lib/wine/wine64 wine | head -n 1) || true
+    if [[ -z $WINE ]]; then
+        root=$CAHR_CACHE/wine
+        unpack_debs "$root" wine64 libwine >&2
+        use_unpacked "$root"
+        WINE=$root/usr/lib/wine/wine64
+        # Debian's script for the server looks for it under /usr.
+        ln -sf wineserver64 "$root/usr/lib/wine/wineserver"
+    fi
+    # Wine takes file names to be in the locale's encoding. The overrides keep it from offering downloads.
+    export WINE WINEPREFIX=$CAHR_CACHE/wine-prefix WINEDEBUG=-all WINEDLLOVERRIDES=mscoree,mshtml= LC_ALL=C.UTF-8
+    export CARGO_TARGET_X86_64_PC_WINDOWS_GNU_RUNNER=$WINE
+    shim=$WINEPREFIX/drive_c/windows/system32/bcryptprimitives.dll
+    [[ -f $shim ]] || { mkdir -p "$WINEPREFIX" && "$WINE" wineboot --init &>/dev/null; }
+    # Wine 8 lacks the source of random numbers that Rust's library asks Windows 10 for.
+    [[ -f $shim ]] || x86_64-w64-mingw32-gcc -shared -o "$shim" -xc - -ladvapi32 <<'END'
+#include <windows.h>
+#include <ntsecapi.h>
+__declspec(dllexport) BOOL ProcessPrng(BYTE *bytes, SIZE_T count) { return RtlGenRandom(bytes, (ULONG)count); }
+END
 }

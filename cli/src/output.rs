@@ -45,7 +45,9 @@ pub fn require_distinct<'a>(
     inputs: impl IntoIterator<Item = &'a PathBuf>,
     outputs: &[Option<&'a PathBuf>],
 ) -> Result<()> {
-    let resolve = |file: &Path| file.canonicalize().or_else(|_| path::absolute(file)).ok();
+    // Windows ignores letter case, and only a file that exists can be asked for its own spelling.
+    let fold = |file: PathBuf| if cfg!(windows) { file.to_string_lossy().to_lowercase().into() } else { file };
+    let resolve = |file: &Path| file.canonicalize().or_else(|_| path::absolute(file).map(fold)).ok();
     let files = |input: &PathBuf| cahr_io::magnet::files(input).unwrap_or_else(|_| vec![input.clone()]);
     let mut taken: Vec<PathBuf> = inputs.into_iter().flat_map(files).filter_map(|input| resolve(&input)).collect();
     // Devices such as /dev/null can be shared.

@@ -71,7 +71,11 @@ fn open(path: &Path) -> io::Result<(File, Option<(TempPath, PathBuf)>)> {
         Err(error) if error.kind() == io::ErrorKind::NotFound => None,
         old => Some(old?),
     };
-    let metadata = old.as_ref().map(File::metadata).transpose()?;
+    let metadata = match old.as_ref().map(File::metadata).transpose() {
+        // Windows has none for a device such as NUL.
+        Err(_) if cfg!(windows) => return Ok((old.ok_or(io::ErrorKind::NotFound)?, None)),
+        metadata => metadata?,
+    };
     let target = replaceable(path).filter(|_| metadata.as_ref().is_none_or(fs::Metadata::is_file));
     let Some(target) = target else {
         return Ok((old.ok_or(io::ErrorKind::NotFound)?, None));

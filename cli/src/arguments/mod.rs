@@ -3,6 +3,7 @@
 mod model;
 mod request;
 mod selection;
+pub mod wildcards;
 
 pub use model::{ModelArguments, material};
 pub use request::{Every, RequestArguments, Scope};

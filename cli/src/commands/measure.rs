@@ -94,7 +94,7 @@ fn number(unit: Unit) -> impl Fn(&str) -> Result<f64, String> + Clone {
 pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
     let plot_file = output::plot_file(arguments.plot.as_ref())?;
     let plan = Plan {
-        records: arguments.files.iter().cloned().map(Input::File).collect(),
+        records: crate::arguments::wildcards::expand(&arguments.files).into_iter().map(Input::File).collect(),
         list: arguments.list.clone(),
         ignore: arguments.ignore.clone(),
         core: arguments.core.clone(),

@@ -5,6 +5,7 @@ mod export;
 mod many;
 mod measure;
 mod models;
+mod paths;
 mod predict;
 mod training_page;
 
@@ -16,12 +17,12 @@ use tempfile::TempDir;
 
 const SINE: &str = "--sine --frequency 100k --peak 100m --temperature 25";
 
-/// An empty working folder.
+/// An empty working folder, with spaces and accents in its name.
 struct Desk(TempDir);
 
 impl Desk {
     fn new() -> Self {
-        Self(TempDir::new().unwrap())
+        Self(TempDir::with_prefix("cahr à l’essai ").unwrap())
     }
 
     fn path(&self, name: &str) -> PathBuf {

@@ -30,6 +30,10 @@ fn listed_records_become_a_folder_that_can_be_scored() {
     assert_eq!(desk.json("evaluate --material N87 set")["rows"], 1);
 
     assert!(desk.ok(&format!("measure a.csv {bench} --temperature 25 --delay 8ns")).contains("5 kW/m³"));
+    if cfg!(windows) {
+        let both = desk.json(&format!("measure ?.CSV {bench} --temperature 25 --delay 8ns"));
+        assert_eq!([&both["rows"][0]["file"], &both["left_out"][0]["file"]], ["a.csv", "b.csv"]);
+    }
     desk.refuses(&format!("measure a.csv {bench}"), &["--temperature is needed"]);
     desk.refuses(&format!("measure b.csv {bench} --temperature 25 --out none"), &["b.csv", "reversed polarity"]);
     assert!(!desk.path("none").exists());
