@@ -9,7 +9,7 @@ import { type Desk, isRefusal, Panel } from "./panel.ts";
 import type { Form, Job, Point, Refusal } from "./protocol.ts";
 
 /** Statements that the headline or the form makes already. */
-const SAID_ELSEWHERE = ["loss", "power", "evidence", "material", "core"];
+const SAID_ELSEWHERE = ["loss", "power", "material", "core"];
 
 export class AnswerPanel extends Panel<Point> {
   constructor(
@@ -31,19 +31,18 @@ export class AnswerPanel extends Panel<Point> {
   }
 
   protected render({ exact, losses, statements, figure: svg, caveats }: Point, job: Job): (Node | false)[] {
-    const evidence = statements.find(([what]) => what === "evidence")?.[1] ?? exact.evidence;
     const headline = losses.map(({ best, band }) =>
       make("p", {}, make("strong", {}, best), make("span", {}, `95 % band ${band}`)),
     );
     const facts = statements
-      .filter(([what]) => !SAID_ELSEWHERE.includes(what))
+      .filter(([what, words]) => !SAID_ELSEWHERE.includes(what) && words !== exact.evidence)
       .flatMap(([what, words]) => [make("dt", {}, capitalised(what)), make("dd", {}, words)]);
     return [
       make(
         "div",
         { className: "headline", role: "status" },
         ...headline,
-        make("p", { className: `evidence ${exact.evidence}` }, capitalised(evidence)),
+        make("p", { className: `evidence ${exact.evidence}` }, capitalised(exact.evidence)),
       ),
       make("dl", {}, ...facts),
       svg !== null && figure(svg, "The flux density and the field against time, and the loop that they make"),

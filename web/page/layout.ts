@@ -131,7 +131,7 @@ export function sections(catalogue: Catalogue): Section[] {
       menu: { id: "sizing", label: "Size" },
       choices: [
         { label: "A standard core", marker: ["core"], fields: { core: "ETD 34/17/11" }, more: ["stack"] },
-        { label: "My own dimensions", fields: { area: "97mm2", volume: "7.6cm3" }, more: ["path_length"] },
+        { label: "My own dimensions", fields: { area: "97mm2", volume: "7.6cm3", path_length: "" }, more: [] },
       ],
     },
     {

@@ -114,7 +114,12 @@ export abstract class Panel<Result> {
 
   /** The command that gives the same result, and buttons that save it. */
   protected footer(command: string, fileName: string = this.name): HTMLElement {
-    const code = make("code", {}, command);
+    // A line breaks between words, and not at the dashes of an option.
+    const code = make(
+      "code",
+      {},
+      ...command.split(/( )/).map((word) => (word === " " ? word : make("span", {}, word))),
+    );
     const copy = button("Copy command", () => {
       getSelection()?.selectAllChildren(code);
       // Without a clipboard, as on a plain http host, the selection is there to copy.

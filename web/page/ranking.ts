@@ -75,7 +75,8 @@ export class RankingPanel extends Panel<Ranking> {
     { table: [headings = [], ...rows], entries, more, refused, refusals }: Ranking,
     job: Job,
   ): (Node | false)[] {
-    const most = Math.max(...entries.map(({ loss }) => loss[2]));
+    // The bars are for telling the best apart, so the worst may run off the end.
+    const most = 1.5 * Math.max(...entries.slice(0, FIRST_ROWS).map(({ loss }) => loss[2]));
     // A column that is the same all the way down says nothing about the order.
     const differs = (at: number): boolean => rows.some((row) => row[at] !== rows[0]?.[at]);
     const columns = [...headings.keys()].filter(
@@ -87,6 +88,7 @@ export class RankingPanel extends Panel<Ranking> {
     const row = (entry: Entry, index: number): HTMLElement => {
       const cell = (at: number): HTMLElement => {
         const text = rows[index]?.[at] ?? "";
+        if (headings[at] === "evidence") return make("td", { title: text }, text.split(" ")[0]);
         const content =
           headings[at] === "material" && !this.isOwn(text) ? button(text, () => this.adopt(entry), "link") : text;
         return make("td", { className: className(at) }, content);
@@ -135,7 +137,7 @@ export class RankingPanel extends Panel<Ranking> {
 function bar({ loss: [best, low, high] }: Entry, most: number): HTMLElement {
   const track = make("div", { className: "bar" });
   for (const [name, value] of Object.entries({ best, low, high })) {
-    track.style.setProperty(`--${name}`, `${most > 0 ? (100 * value) / most : 0}%`);
+    track.style.setProperty(`--${name}`, `${most > 0 ? 100 * Math.min(value / most, 1) : 0}%`);
   }
   return make("td", { className: "spare", ariaHidden: "true" }, track);
 }
