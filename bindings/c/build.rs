@@ -22,7 +22,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         _ => (ArchiveKind::Gnu, "lib", "a"),
     };
     let built = build(&target, &root.join("cahr-c"))?.join(format!("{prefix}cahr_api.{extension}"));
-    let archive = own_object_alone(&fs::read(built)?, kind)?;
+    let archive = own_object_alone(&fs::read(built)?, kind, &out.join("cahr.o"))?;
     let library = folder.join(format!("{prefix}cahr.{extension}"));
     if fs::read(&library).ok().as_ref() != Some(&archive) {
         fs::write(out.join("library"), archive)?;
@@ -45,12 +45,23 @@ fn build(target: &str, target_folder: &Path) -> Result<PathBuf, Box<dyn Error>> 
     if status.success() { Ok(target_folder.join(target).join("release")) } else { Err("the build failed".into()) }
 }
 
-fn own_object_alone(archive: &[u8], kind: ArchiveKind) -> Result<Vec<u8>, Box<dyn Error>> {
+fn own_object_alone(archive: &[u8], kind: ArchiveKind, scratch: &Path) -> Result<Vec<u8>, Box<dyn Error>> {
     let members = ArchiveFile::parse(archive)?.members().collect::<Result<Vec<_>, _>>()?;
     let own: Vec<_> = members.iter().filter(|member| member.name().starts_with(b"cahr_api")).collect();
     let [own] = own[..] else { return Err("the release profile must keep `lto` on and `codegen-units` at 1".into()) };
-    let member = NewArchiveMember::new(own.data(archive)?, &DEFAULT_OBJECT_READER, "cahr.o".into());
+    fs::write(scratch, own.data(archive)?)?;
+    if env::var("CARGO_CFG_TARGET_ARCH")? == "x86_64" && own.data(archive)?.starts_with(b"\x7fELF") {
+        hide_other_names(scratch)?;
+    }
+    let member = NewArchiveMember::new(fs::read(scratch)?, &DEFAULT_OBJECT_READER, "cahr.o".into());
     let mut bytes = io::Cursor::new(Vec::new());
     write_archive_to_stream(&mut bytes, &[member], kind, false, Some(false))?;
     Ok(bytes.into_inner())
+}
+
+/// On x86-64, pulp defines some functions in assembly, which link-time optimisation cannot make local.
+fn hide_other_names(object: &Path) -> Result<(), Box<dyn Error>> {
+    let objcopy = env::var("OBJCOPY").unwrap_or("objcopy".into());
+    let status = Command::new(objcopy).args(["--wildcard", "--keep-global-symbol=cahr_*"]).arg(object).status()?;
+    if status.success() { Ok(()) } else { Err("objcopy failed".into()) }
 }
