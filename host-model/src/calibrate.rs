@@ -205,7 +205,7 @@ pub fn calibrate(model: &OwnedModel, dataset: &Dataset, name: &str) -> Result<Ca
         .map(|index| (points[index].site, points[index].form))
         .collect();
     coverage::record(&mut table.doubt, &measured);
-    let sharpness = Interval::spanning(measured.iter().map(|(_, form)| form.first.exp()))
+    let sharpness = Interval::spanning(measured.iter().map(|(_, form)| cahr_core::math::exp(form.first)))
         .map_or(model.info().measured.sharpness, |new| new.joined(model.info().measured.sharpness));
     let info = Info {
         name,

@@ -118,7 +118,7 @@ fn even_times(time_s: &[f64]) -> Option<impl Fn(usize) -> f64 + use<>> {
 fn resolution(time_s: &[f64]) -> f64 {
     /// More than any instrument that rounds its times writes.
     const MAX_DIGITS: i32 = 11;
-    let decade = |time_s: f64| 10_f64.powf((time_s.abs() * (1.0 - 1e-12)).log10().floor());
+    let decade = |time_s: f64| libm::pow(10.0, libm::log10(time_s.abs() * (1.0 - 1e-12)).floor());
     let digits = |&time_s: &f64| {
         let is_whole = |digits: &i32| {
             let scaled = time_s / decade(time_s) * 10_f64.powi(digits - 1);
