@@ -94,7 +94,7 @@ fn one_point_moves_the_level_and_a_slip_of_units_is_refused() {
     let measured = 0.8 * loss("--material N87");
     desk.write("kw.csv", format!("f (kHz),Bpk (mT),T (°C),Pv (kW/m³)\n100,100,25,{}\n", measured / 1e3));
     desk.write("w.csv", desk.read("kw.csv").replace("kW/", "W/"));
-    desk.refuses("calibrate --material N87 w.csv --out m.cahr", &["units"]);
+    desk.refuses("calibrate --material N87 w.csv --out m.cahr", &["W/m³"]);
     assert_near(number(&desk.json("calibrate --material N87 kw.csv --out m.cahr"), "ratio"), 0.8, 0.02);
     assert_near(loss("--model m.cahr"), measured, 0.03);
 }

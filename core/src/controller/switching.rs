@@ -19,6 +19,9 @@ const IDLE_NOISE_WIDTH: f32 = 2.0;
 /// voltage that was taken for one.
 const WIDTH_PER_LEAN: f32 = 1.5;
 
+/// A step just past the limit is still mostly taken for an offset. Had the flux walked instead, ln P would differ by this.
+const OFFSET_WIDTH: f32 = 0.06;
+
 /// That half-width stops at a factor of two, which is a whole loop where half of one was counted.
 const WIDEST_TRANSIENT: f32 = core::f32::consts::LN_2;
 
@@ -176,6 +179,7 @@ impl Switching {
 
     /// What the changes add to the half-width of the bands, in ln P.
     pub fn width(&self) -> f32 {
-        if self.is_noise { IDLE_NOISE_WIDTH } else { (WIDTH_PER_LEAN * self.lean).lesser(WIDEST_TRANSIENT) }
+        let of_step = if self.lean > 0.0 { OFFSET_WIDTH + WIDTH_PER_LEAN * self.lean } else { 0.0 };
+        if self.is_noise { IDLE_NOISE_WIDTH } else { of_step.lesser(WIDEST_TRANSIENT) }
     }
 }

@@ -48,13 +48,18 @@ pub fn predict<T: Copy + Into<f64>>(
         ));
     }
     let point = OperatingPoint::new(frequency_hz, temperature_c);
+    let is_tiny = |samples: &[f32]| {
+        Interval::spanning(samples.iter().copied()).is_some_and(|span| f64::from(span.width()) < 2.0 * TINY_PEAK_T)
+    };
     let score = |samples: &[f32], is_lesser: bool| match batch::predict_row(model, samples, point, options, &mut []) {
+        // Smoothing leaves nothing of this noise, so the flux stands still.
+        Err(cahr_core::Error::Invalid(found)) if found.quantity == Quantity::Ripple && is_tiny(samples) => {
+            batch::predict_row(model, &vec![samples[0]; samples.len()][..], point, options, &mut [])
+        }
         Err(cahr_core::Error::OutOfRange(found))
             if matches!(found.quantity, Quantity::Ripple | Quantity::Sharpness) =>
         {
-            let is_tiny = Interval::spanning(samples.iter().copied())
-                .is_some_and(|span| f64::from(span.width()) < 2.0 * TINY_PEAK_T);
-            let lenient = Options { extrapolate: is_lesser || is_tiny, ..options };
+            let lenient = Options { extrapolate: is_lesser || is_tiny(samples), ..options };
             let noisy = batch::predict_row(model, samples, point, lenient, &mut [])?;
             Ok(Prediction { extrapolated: false, estimated_because: noisy.estimated_because | Reason::Shape, ..noisy })
         }

@@ -112,7 +112,7 @@ fn a_table_of_answers_has_inputs_notes_and_refusals() {
             .is_sorted()
     );
     assert_eq!(column(folder, "loss_w_per_m3")[1], "");
-    assert!(column(folder, "refusal")[1].contains("temperature is 900"));
+    assert!(column(folder, "refusal")[1].contains("is 900 °C"));
 }
 
 #[test]

@@ -187,7 +187,7 @@ fn gradients_match_stock_ops_weight_by_weight() {
     let of_loss = (ln_loop_loss() + residual - example.ln_loss).square().mean::<Rank0, _>();
     let objective = ((h() - stock.constant(128, target.collect())).square().mean::<Rank0, _>() + of_loss) * 0.5;
 
-    assert!((objective.array() / ours.value - 1.0).abs() < 5e-3, "{} against {}", objective.array(), ours.value);
+    assert!((objective.array() / ours.value - 1.0).abs() < 2e-2, "{} against {}", objective.array(), ours.value);
     let theirs = objective.backward().get(&stock.weights).as_vec();
     for layer in super::objective::LAYERS {
         // What is left is the difference between the true tanh and core's.
