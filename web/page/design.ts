@@ -97,7 +97,7 @@ export class Design {
         const attachment = this.attachments.get(key);
         if (value === "") return { field: key, message: "choose a file, or drop one on the page" };
         if (attachment?.name !== this.get(key)) {
-          return { field: key, message: `choose the file ${value}: an address holds only its name` };
+          return { field: key, message: `Choose the file ${value}, since an address holds only its name` };
         }
         if (attachment.content.size > MAX_FILE_BYTES) {
           return { field: key, message: `${value} is over the page's limit of 1 GiB; the command line reads it` };
