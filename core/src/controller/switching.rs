@@ -121,6 +121,9 @@ pub(super) struct Switching {
     pub is_noise: bool,
 }
 
+/// The flux of a closed period, and what closing it changed.
+type Repeating<S> = (WindingFlux<Closed<S>>, Switching);
+
 impl Switching {
     /// A period that was left as it is.
     pub fn steady(frequency_hz: f32) -> Self {
@@ -128,11 +131,7 @@ impl Switching {
     }
 
     /// Takes intervals, and cuts their pauses if the period is slower than `slowest_hz`.
-    pub fn of_segments(
-        winding: Winding,
-        period: &[Segment],
-        slowest_hz: f32,
-    ) -> Result<(WindingFlux<Closed<&[Segment]>>, Self), Error> {
+    pub fn of_segments(winding: Winding, period: &[Segment], slowest_hz: f32) -> Result<Repeating<&[Segment]>, Error> {
         let mut steps = Closed::unchanged(period);
         let mut sums = Sums::of_segments(period, 1, &steps)?;
         let (given_s, longest_s) = (sums.duration, 1.0 / (slowest_hz * FREQUENCY_MARGIN));
@@ -153,11 +152,7 @@ impl Switching {
     }
 
     /// Takes evenly spaced samples of the voltage.
-    pub fn of_samples(
-        winding: Winding,
-        volts: &[f32],
-        frequency_hz: f32,
-    ) -> Result<(WindingFlux<Closed<&[f32]>>, Self), Error> {
+    pub fn of_samples(winding: Winding, volts: &[f32], frequency_hz: f32) -> Result<Repeating<&[f32]>, Error> {
         let mut steps = Closed::unchanged(volts);
         let mut sums = Sums::of_samples(volts, frequency_hz, &steps)?;
         let resolved = adc::require_voltage_samples(volts, sums.volts, sums.one_way);

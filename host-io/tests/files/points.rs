@@ -75,7 +75,7 @@ fn unclear_tables_are_refused() {
 fn units_come_from_headings_or_from_a_row() {
     let full = PointRow { bias_a_per_m: Some(79.577_47), loss_w_per_m3: Some(2e4), ..SINE };
     for text in [
-        &"Frequency (kHz),Bpk [mT],Temperature (°C),H_bias (Oe),Pv (mW/cm³)\n100,50,25,1,20\n".as_bytes()[..],
+        "Frequency (kHz),Bpk [mT],Temperature (°C),H_bias (Oe),Pv (mW/cm³)\n100,50,25,1,20\n".as_bytes(),
         "f / MHz;Bm (T);T in K;H0;Pcv [kW/m^3]\n0,1;0,05;298,15;79,57747;20\n".as_bytes(),
         "fsw,B̂,Temp,DC bias,Core loss\n[kHz],(G),°F,A/cm,W/cm³\n100,500,77,0.7957747,0.02\n".as_bytes(),
         b"Frequency (K Hz),B (M T),T,Hdc,Pv (K W/M3)\n-,-,-,-,-\n100,50,25,79.57747,20\n",
