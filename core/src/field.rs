@@ -63,7 +63,7 @@ pub fn enclose(
         (b[pad], b[count + REACH + pad]) = (b[count + pad], b[REACH + pad]);
     }
     let shifted = |by: usize| expected(b.get(by..)?.get(..count));
-    let (here, other) = (shifted(REACH)?, &mut other[..count]);
+    let (here, other) = (shifted(REACH)?, expected(other.get_mut(..count))?);
     for ((change, after), before) in other.iter_mut().zip(shifted(REACH + 1)?).zip(shifted(REACH - 1)?) {
         *change = after - before;
     }

@@ -146,7 +146,8 @@ impl<B: AsRef<[u8]>> Model<B> {
 
 /// Makes the loop enclose the loss, with the flux rendered in the workspace.
 fn enclose(workspace: &mut Workspace, field_a_per_m: &mut [f32], enclosure: Enclosure) -> Result<(), Error> {
-    let flux_t = workspace.channels.as_flattened().as_flattened()[crate::signal::DELAY..].first_chunk();
+    let flux_t =
+        workspace.channels.as_flattened().as_flattened().get(crate::signal::DELAY..).and_then(<[f32]>::first_chunk);
     let buffers = workspace.signal.as_flattened_mut().first_chunk_mut().zip(workspace.fir.spare().first_chunk_mut());
     let (flux_t, buffers) = expected(flux_t.zip(buffers)).ok_or(Error::Internal)?;
     field::enclose(flux_t, field_a_per_m, enclosure, buffers.into()).ok_or(Error::NoLoop)

@@ -5,7 +5,7 @@
 //! its first columns after its last, which is the circular padding. All filters look ahead only; their delays are
 //! taken out once, when the flux is loaded.
 
-use crate::lanes::{Lanes, WIDE};
+use crate::lanes::{Lanes, WIDE, expected};
 
 /// The columns of a row, without its padding.
 pub const COLUMNS: usize = 32;
@@ -48,7 +48,7 @@ pub(crate) fn every(step: usize) -> impl Iterator<Item = usize> {
 /// Combines the first `count` values in a fixed order, whatever the vector width: each half with the other, in turn.
 #[inline(always)]
 pub(crate) fn reduce(mut values: [f32; COLUMNS], count: usize, combine: impl Fn(f32, f32) -> f32) -> f32 {
-    halve(&mut values[..count.min(COLUMNS)], combine)
+    halve(expected(values.get_mut(..count)).unwrap_or_default(), combine)
 }
 
 /// The same in place, for a count that is a power of two up to [`COLUMNS`].

@@ -85,12 +85,13 @@ impl Summary {
 #[inline(never)]
 pub(crate) fn transpose(buffer: &mut [[PaddedRow; 4]; 12], rows: &mut [PaddedRow; 32]) {
     let (head, tail) = buffer.as_flattened_mut().as_flattened_mut().split_at_mut(SAMPLES);
-    head[..DELAY].copy_from_slice(&tail[..DELAY]);
+    let Some((start, end)) = expected(head.first_chunk_mut::<DELAY>().zip(tail.first_chunk())) else { return };
+    *start = *end;
     let stretches = head.as_chunks::<32>().0;
     for (first, row) in rows.iter_mut().enumerate() {
         for (pair, [left, right]) in row.as_chunks_mut::<2>().0.iter_mut().zip(stretches.as_chunks::<2>().0) {
             // Two samples to a store, as stores are what limits this loop.
-            let both = u64::from(left[first].to_bits()) | u64::from(right[first].to_bits()) << 32;
+            let both = u64::from(left[first % 32].to_bits()) | u64::from(right[first % 32].to_bits()) << 32;
             *pair = [both as u32, (both >> 32) as u32].map(f32::from_bits);
         }
         wrap::<1>(row);
@@ -196,7 +197,7 @@ fn smooth<L: Lanes>(zero: L, signal: &mut [PaddedRow; 32], spare: &mut [[PaddedR
                 zero.load(flux_t, column + 1).store(spare, (row + 32) * L::WIDTH);
             }
         }
-        let samples = &spare[if L::WIDTH > 1 { 0 } else { 32 * column }..];
+        let Some(samples) = expected(spare.get(if L::WIDTH > 1 { 0 } else { 32 * column }..)) else { return };
         for first in every(step).take_while(|&row| row < 8) {
             let Some(samples) = expected(samples.get(first * L::WIDTH..(first + 55) * L::WIDTH)) else { return };
             let mut sums = eighth_rows(zero, samples, 15) * WINDOW[0];
@@ -208,7 +209,7 @@ fn smooth<L: Lanes>(zero: L, signal: &mut [PaddedRow; 32], spare: &mut [[PaddedR
                 }
             }));
             for (index, sum) in sums.0.into_iter().enumerate() {
-                sum.store(&mut signal[first % 8 + 8 * index], column);
+                sum.store(&mut signal[first % 8 + 8 * (index % 4)], column);
             }
         }
     }

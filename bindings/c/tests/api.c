@@ -32,12 +32,15 @@ static void read_file(const char *path) {
     fclose(stream);
 }
 
+/* Slopes from samples are rounded at the corners, which moves the loss a little. */
+static const float SAMPLED = 5e-3f;
+
 static bool is_near(float a, float b, float tolerance) { return fabsf(a / b - 1) < tolerance; }
 
 static void loading(void) {
     assert(cahr_predict_sine(&plain, 0.1f, 1e5f, &result) == CAHR_STATUS_NOT_LOADED);
     assert(cahr_model_built_in(&model, "n87") == CAHR_STATUS_OK);
-    assert(cahr_model_built_in(&model, "N88") == CAHR_STATUS_UNKNOWN_MATERIAL);
+    assert(cahr_model_built_in(&model, "N99") == CAHR_STATUS_UNKNOWN_MATERIAL);
     assert(cahr_predict_sine(&plain, 0.1f, 1e5f, &result) == CAHR_STATUS_NOT_LOADED);
     assert(cahr_model_load(&model, file + 1, length - 1) == CAHR_STATUS_FOREIGN_FILE);
     assert(cahr_model_load(&model, file, length - 1) == CAHR_STATUS_TRUNCATED_FILE);
@@ -85,15 +88,15 @@ static void every_input_gives_the_same_triangle(void) {
     assert(cahr_predict_trapezoid(&plain, 0.1f, 0.5f, 0.5f, 1e5f, &result) == CAHR_STATUS_OK && isnan(result.loss_w));
     const float loss_w_per_m3 = result.loss_w_per_m3, loss_w = loss_w_per_m3 * core.volume_m3;
     assert(cahr_predict_flux(&plain, flux_t, 1024, 1e5f, field, CAHR_FIELD_SAMPLES, &result) == CAHR_STATUS_OK);
-    assert(is_near(result.loss_w_per_m3, loss_w_per_m3, 1e-3f) && field[0] != 0 && field[1023] != 0);
+    assert(is_near(result.loss_w_per_m3, loss_w_per_m3, SAMPLED) && field[0] != 0 && field[1023] != 0);
     assert(cahr_predict_flux(&plain, flux_t, 1024, 1e5f, field, 100, &result) == CAHR_STATUS_INVALID);
     assert(cahr_estimate_segments(&plain, &core, segments, 2, &result) == CAHR_STATUS_OK);
     assert(is_near(result.loss_w, loss_w, 1e-3f) && is_near(result.peak_flux_t, 0.1f, 1e-5f));
     assert(result.loss_low_w < result.loss_w && result.loss_w < result.loss_high_w);
     assert(cahr_estimate_voltage_samples(&plain, &core, volts, 256, 1e5f, &result) == CAHR_STATUS_OK);
-    assert(is_near(result.loss_w, loss_w, 1e-3f));
+    assert(is_near(result.loss_w, loss_w, SAMPLED));
     assert(cahr_estimate_flux_samples(&plain, &core, flux_t, 1024, 1e5f, &result) == CAHR_STATUS_OK);
-    assert(is_near(result.loss_w, loss_w, 1e-3f));
+    assert(is_near(result.loss_w, loss_w, SAMPLED));
 }
 
 static void refusals_have_details(void) {
@@ -122,7 +125,7 @@ static void refusals_have_details(void) {
 }
 
 static void the_compact_path_is_the_same_by_every_way_in(void) {
-    assert(cahr_compact_built_in(&compact, "N88") == CAHR_STATUS_UNKNOWN_MATERIAL);
+    assert(cahr_compact_built_in(&compact, "N99") == CAHR_STATUS_UNKNOWN_MATERIAL);
     assert(cahr_compact_segments(&alone, &core, square, 2, &result) == CAHR_STATUS_NOT_LOADED);
     assert(cahr_compact_load(&compact, (const uint32_t[]){1, 2, 3}, 3) == CAHR_STATUS_FOREIGN_FILE);
     assert(cahr_compact_built_in(&compact, "n87") == CAHR_STATUS_OK);

@@ -94,10 +94,10 @@ impl Law {
         let pace = site.pace + (form.first - SINE_SHARPNESS);
         let (slower, along_pace) = locate((pace - first_pace) * (1.0 / pace_step), TREND_POINTS[0]);
         let (smaller, along_size) = locate((site.size - first_size) * (1.0 / size_step), TREND_POINTS[1]);
-        let at =
-            |pace: usize, size: usize| at_temperature(&self.trend[slower + pace][smaller + size], site.temperature_c());
-        let (corner, faster, larger) = (at(0, 0), at(1, 0), at(0, 1));
-        let twist = at(1, 1) - faster - larger + corner;
+        let (celsius, slow, fast) = (site.temperature_c(), &self.trend[slower], &self.trend[slower + 1]);
+        let (corner, faster) = (at_temperature(&slow[smaller], celsius), at_temperature(&fast[smaller], celsius));
+        let larger = at_temperature(&slow[smaller + 1], celsius);
+        let twist = at_temperature(&fast[smaller + 1], celsius) - faster - larger + corner;
         // Past the grid the slopes are those at its edge. Letting them twist on would turn them negative in the end.
         let [inner_pace, inner_size] = [along_pace.greater(0.0).lesser(1.0), along_size.greater(0.0).lesser(1.0)];
         let twisted = along_pace * inner_size + inner_pace * (along_size - inner_size);

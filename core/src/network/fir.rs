@@ -127,7 +127,7 @@ pub(super) fn convolve<L: Lanes, const BLOCK: usize>(
     channels: &mut [[PaddedRow; 4]; 12],
     Scratch { inputs, taps, products }: &mut Scratch,
 ) {
-    let taps = &mut taps[usize::from(filter.shares_inputs()) % KEPT_TAPS];
+    let taps = &mut taps[usize::from(KEPT_TAPS > 1 && filter.shares_inputs())];
     if first_phase || KEPT_TAPS == 1 {
         evaluate_taps(Block([zero; 2]), filter, weights, taps);
     }

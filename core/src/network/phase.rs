@@ -79,8 +79,9 @@ impl Kernel for Phases<'_> {
                     let change = ahead(zero, signal, at + 8, column) - ahead(zero, signal, at - 8, column);
                     // The signal's own term in H encloses no area, so it stays out of the sum.
                     area = area + h * change;
-                    ((h + ahead(zero, signal, at, column)) * self.field_scale_a_per_m).store(&mut field[step], column);
-                    change.store(&mut flux_change[step], column);
+                    ((h + ahead(zero, signal, at, column)) * self.field_scale_a_per_m)
+                        .store(&mut field[step % 4], column);
+                    change.store(&mut flux_change[step % 4], column);
                 }
                 area.store(&mut areas, column);
             }
