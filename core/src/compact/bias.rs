@@ -15,8 +15,8 @@ pub const LARGEST_FITTED_SHARE: f32 = 0.65;
 pub const KNEE: f32 = 0.08;
 
 /// The half-width in ln P for a bias that is estimated from other ferrites: a part that comes with any bias, and a part
-/// for each unit of strength. They cover 95 % of each ferrite's rows when it is left out of the base.
-pub const UNMEASURED_WIDTH: [f32; 2] = [0.17, 0.36];
+/// for each unit of strength. They come from trials that leave one ferrite's bias out of the base.
+pub const UNMEASURED_WIDTH: [f32; 2] = [0.21, 0.45];
 
 /// How much of that width is left where only the shape was not measured under bias.
 pub const UNMEASURED_SHAPE: f32 = 0.6;
