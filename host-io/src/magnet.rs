@@ -22,7 +22,7 @@ const TEMPERATURE: &[&str] = &["Temperature.csv", "Temperature[C].csv"];
 const BIAS: &[&str] = &["H_Bias.csv", "Hdc[Am-1].csv", "DC_Bias[Am-1].csv"];
 const LOSS: &[&str] = &["Volumetric_Loss.csv", "Volumetric_losses[Wm-3].csv"];
 
-/// The names that [`write`] gives its files.
+/// The names that [`write()`] gives its files.
 pub const WRITTEN: [&str; 6] = [FLUX[0], FIELD[0], FREQUENCY[0], TEMPERATURE[0], BIAS[0], LOSS[0]];
 
 /// Rows of a MagNet folder. Every value is finite.

@@ -61,7 +61,7 @@ pub fn sweep(sweep: &Sweep, outcomes: &[Result<Answer>]) -> Result<Figure> {
     draw(sweep, outcomes, |subtitle| Figure::new(&sweep.title(), subtitle, 540.0))
 }
 
-/// [`sweep`] without a heading, this many pixels wide.
+/// [`sweep()`] without a heading, this many pixels wide.
 pub fn sweep_inset(sweep: &Sweep, outcomes: &[Result<Answer>], width: f32) -> Result<Figure> {
     draw(sweep, outcomes, |_| Figure::untitled(width, 320.0))
 }
