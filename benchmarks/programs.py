@@ -38,7 +38,7 @@ class Programs:
         _build(sys.executable, "-m", "maturin", "build", "--profile", profile, "--out", work)
         zipfile.ZipFile(next(work.glob("*.whl"))).extractall(work / "site")
         _build(sys.executable, "-m", "compileall", "-q", work / "site")
-        library = _cargo("--release", "--manifest-path", "bindings/c/Cargo.toml")
+        library = Path(_cargo("--release", "--manifest-path", "bindings/c/Cargo.toml")).with_name("libcahr.a")
         for name, flags in {
             "launch": [],
             "multiply_add": ["-march=native", "-ffp-contract=fast"],

@@ -86,7 +86,9 @@ fn learn_shapes(doubt: &mut Doubt, rows: &[(Site, Form)]) {
 
 /// What `doubt` counts as measured, in SI units. It does not keep the span of the `sharpness`.
 pub fn measured_range(doubt: &Doubt, sharpness: Interval) -> ValidRange {
-    let grown = |span: Interval, unit: f32| Interval::new(unit * span.min.exp(), unit * span.max.exp());
+    // Platforms round their own exponentials differently, and a calibrated file must be the same on each.
+    let exp = |value: f32| libm::exp(value.into()) as f32;
+    let grown = |span: Interval, unit: f32| Interval::new(unit * exp(span.min), unit * exp(span.max));
     let [pace, size, warmth] = doubt.coverage.map(|coverage| coverage.span.get());
     // Rounded, since the way there and back would leave 20 °C a little off.
     let celsius = |warmth| (Site { warmth, ..Site::default() }.temperature_c() * 1e3).round() / 1e3;
