@@ -52,7 +52,8 @@ async function start(): Promise<void> {
 /** Keeps the address and the design the same. */
 function followAddress(design: Design): () => void {
   let timer = 0;
-  addEventListener("hashchange", () => design.load(location.hash.slice(1)));
+  // The timer below may already have put the old address back, so the new one is taken from the event.
+  addEventListener("hashchange", ({ newURL }) => design.load(new URL(newURL).hash.slice(1)));
   return (): void => {
     clearTimeout(timer);
     timer = setTimeout(() => history.replaceState(null, "", `#${design.toAddress()}`), ADDRESS_DELAY_MS);
