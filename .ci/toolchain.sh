@@ -172,17 +172,11 @@ need_mingw() {
 
 # need_wine: sets WINE to a command that runs a Windows program, and lets `cargo test` use it.
 need_wine() {
-    local root= shim
+    local shim
     need_mingw
     WINE=$(command -v wine64 /usr/lib/wine/wine64 wine | head -n 1) || true
-    if [[ -z $WINE ]]; then
-        root=$CAHR_CACHE/wine
-        unpack_debs "$root" wine64 libwine >&2
-        use_unpacked "$root"
-        WINE=$root/usr/lib/wine/wine64
-        # Debian's script for the server looks for it under /usr.
-        ln -sf wineserver64 "$root/usr/lib/wine/wineserver"
-    fi
+    # Wine does not start from an unpacked package, so it has to be installed.
+    [[ -n $WINE ]] || { echo "missing Wine; on Debian, install wine and wine64" >&2 && return 1; }
     # Wine takes file names to be in the locale's encoding. The overrides keep it from offering downloads.
     export WINE WINEPREFIX=$CAHR_CACHE/wine-prefix WINEDEBUG=-all WINEDLLOVERRIDES=mscoree,mshtml= LC_ALL=C.UTF-8
     export CARGO_TARGET_X86_64_PC_WINDOWS_GNU_RUNNER=$WINE
