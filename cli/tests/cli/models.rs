@@ -20,13 +20,14 @@ fn desk_with_rows() -> Desk {
 #[test]
 fn a_trained_model_predicts_and_is_evaluated() {
     let desk = desk_with_rows();
-    let said = desk.ok("train rows.csv --recipe paper --from n87 --epochs 5 --out 'a<b>&.cahr' --plot curve.svg");
+    let said =
+        desk.ok("train rows.csv --recipe paper --from n87 --epochs 5 --name 'a<b>&' --out m.cahr --plot curve.svg");
     assert!(said.contains("measured"), "{said}");
     assert!(desk.read("curve.svg").contains("a&lt;b&gt;&amp;"));
-    assert_eq!(desk.json(&format!("predict --model 'a<b>&.cahr' {SINE}"))["field_calibrated"], true);
+    assert_eq!(desk.json(&format!("predict --model m.cahr {SINE}"))["field_calibrated"], true);
     assert_eq!(desk.json(&format!("predict --material N97 {SINE}"))["field_calibrated"], false);
 
-    let json = desk.json("evaluate --model 'a<b>&.cahr' rows.csv --baselines --plot errors.png");
+    let json = desk.json("evaluate --model m.cahr rows.csv --baselines --plot errors.png");
     assert_eq!(json["rows"], 100);
     assert!(["mean_percent", "p95_percent", "max_percent"].map(|key| number(&json, key)).is_sorted());
     assert_near(number(&json["baselines"]["equations"][0], "beta"), 2.6, 1e-3);
