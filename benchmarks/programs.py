@@ -42,7 +42,7 @@ class Programs:
         for name, flags in {
             "launch": [],
             "multiply_add": ["-march=native", "-ffp-contract=fast"],
-            "latency": ["-Ibindings/c/include", library, "-lm"],
+            "latency": ["-Ibindings/c/include", str(library), "-lm"],
         }.items():
             _build("cc", "-O2", "-o", work / name, HERE / "c" / f"{name}.c", *flags)
 
