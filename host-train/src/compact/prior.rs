@@ -1,7 +1,8 @@
 //! What ferrites are like: one perceptron that gives ln P of each base material.
 
-use super::marquardt::{from_numbers, huber};
-use crate::network::optimiser::{Gradient, Problem, Schedule, linear_backward, minimise, random_weights, through_tanh};
+use super::marquardt::from_numbers;
+use crate::network::dense::{Dense, column, huber, matrix, pick};
+use crate::network::optimiser::{Gradient, Problem, Schedule, minimise, random_weights};
 use crate::survey::Sample;
 use cahr_core::compact::law::correction_inputs;
 use cahr_core::compact::site::Site;
@@ -9,6 +10,7 @@ use cahr_core::loops::Form;
 use cahr_core::range::Interval;
 use cahr_core::weights::{Layer, Weights};
 use cahr_model::Result;
+use dfdx::prelude::*;
 use rayon::prelude::*;
 use std::ops::ControlFlow;
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
@@ -19,6 +21,9 @@ pub const BASE_MATERIALS: usize = 10;
 /// Where they were measured, along a site's coordinates: 50 to 500 kHz, 10 to 310 mT and 25 to 90 °C.
 pub(crate) const BASE_SPANS: [Interval; 3] =
     [Interval::new(-1.1, 1.2), Interval::new(-1.8, 1.65), Interval::new(-1.07, 1.1)];
+
+/// The largest sum of pace, size and ln of the sharpness that they were measured at.
+pub(crate) const BASE_STEEPEST: f32 = 2.5;
 
 const WIDTH: usize = 32;
 const LAYERS: [Layer; 4] = {
@@ -54,18 +59,12 @@ impl Prior {
         Ok(from_numbers(weights))
     }
 
-    /// The hidden layers, and ln P of each base material.
-    fn forward(&self, site: Site, inputs: &[f32]) -> ([[f32; WIDTH]; 3], [f32; BASE_MATERIALS]) {
-        let weights = Weights::F32(&self.0);
-        let first = LAYERS[0].squashed(weights, inputs);
-        let second = LAYERS[1].squashed(weights, &first);
-        let third = LAYERS[2].squashed(weights, &second);
-        ([first, second, third], LAYERS[3].linear(weights, &third).map(|offset| steinmetz(site) + offset))
-    }
-
     /// ln P of each base material.
     pub fn ln_losses(&self, site: Site, form: &Form) -> [f32; BASE_MATERIALS] {
-        self.forward(site, &correction_inputs(site, form)).1
+        let weights = Weights::F32(&self.0);
+        let first: [f32; WIDTH] = LAYERS[0].squashed(weights, &correction_inputs(site, form));
+        let last = LAYERS[1..3].iter().fold(first, |hidden, layer| layer.squashed(weights, &hidden));
+        LAYERS[3].linear(weights, &last).map(|offset| steinmetz(site) + offset)
     }
 
     /// The mean of those.
@@ -81,23 +80,19 @@ struct Batches<'a> {
 
 impl Problem for Batches<'_> {
     fn gradient(&mut self, _: usize, weights: &[f32]) -> Gradient {
-        let prior: Prior = from_numbers(weights.iter().copied());
         let batch: Vec<_> = (0..BATCH).map(|_| &self.rows[self.random.usize(..self.rows.len())]).collect();
-        let parts = batch.par_chunks(BATCH / 4).map(|rows| {
-            let mut sum = Gradient::zero(PARAMETERS);
-            for &&(material, Sample { site, form, ln_loss }) in rows {
-                let inputs = correction_inputs(site, &form);
-                let (hidden, ln_losses) = prior.forward(site, &inputs);
-                let mut upstream = [0.0; WIDTH];
-                let value;
-                (value, upstream[material]) = huber(ln_losses[material] - ln_loss, KNEE);
-                sum.value += value;
-                for (&layer, values) in LAYERS[1..].iter().zip(&hidden).rev() {
-                    upstream =
-                        through_tanh(linear_backward(layer, weights, values, &upstream, &mut sum.derivatives), values);
-                }
-                linear_backward(LAYERS[0], weights, &inputs, &upstream, &mut sum.derivatives);
-            }
+        let parts = batch.par_chunks(BATCH / 2).map(|rows| {
+            let layers = LAYERS.map(|layer| Dense::new(layer, weights));
+            let inputs =
+                matrix(LAYERS[0].inputs, rows.iter().flat_map(|(_, row)| correction_inputs(row.site, &row.form)));
+            let hidden = layers[..3].iter().fold(inputs.leaky_traced(), |values, layer| layer.apply(values).tanh());
+            let offsets = layers[3].apply(hidden).reshape_like(&(rows.len() * BASE_MATERIALS,));
+            let own = rows.iter().enumerate().map(|(at, (material, _))| at * BASE_MATERIALS + material).collect();
+            let errors = pick(offsets, own) - column(rows.iter().map(|(_, row)| row.ln_loss - steinmetz(row.site)));
+            let total = huber(errors, KNEE).sum::<Rank0, _>();
+            let mut sum = Gradient { value: total.array(), ..Gradient::zero(PARAMETERS) };
+            let gradients = total.backward();
+            layers.iter().for_each(|layer| layer.write(&gradients, &mut sum.derivatives));
             sum
         });
         Gradient::mean(parts.collect(), BATCH)

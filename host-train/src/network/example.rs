@@ -100,6 +100,8 @@ pub(crate) struct Drawn {
     pub flux_t: [f32; SAMPLES],
     /// The measured H at the phase's samples.
     pub field_a_per_m: Option<[f32; FAST_SAMPLES]>,
+    /// Whether that H is free of a rig's ringing.
+    pub is_ideal: bool,
     noisy: bool,
 }
 
@@ -123,7 +125,7 @@ impl<'a> Draw<'a> {
         fault.apply(example.peak_t, &mut flux_t);
         flux_t.rotate_left(phase);
         let field = example.field_a_per_m.as_ref().map(|field| std::array::from_fn(|at| field[8 * at + phase]));
-        Drawn { flux_t, field_a_per_m: field, noisy: matches!(fault, Fault::Noise(..)) }
+        Drawn { flux_t, field_a_per_m: field, is_ideal: example.is_ideal, noisy: matches!(fault, Fault::Noise(..)) }
     }
 }
 

@@ -1,4 +1,4 @@
-//! The hand-written gradient against stock dfdx ops, finite differences, and core's own prediction.
+//! The gradient against stock dfdx ops, finite differences, and core's own prediction.
 
 use super::example::{Draw, Example, Fault, Variant};
 use super::objective::{Constants, Objective};
@@ -91,18 +91,6 @@ fn gradients_match_finite_differences_in_every_layer() {
 
 type Traced<S> = Tensor<S, f32, Cpu, OwnedTape<f32, Cpu>>;
 
-/// The matrix product. dfdx's own is wrong without its `cpu` feature, which training has no other use for.
-trait Times {
-    fn times(self, other: Self) -> Self;
-}
-
-impl Times for Traced<(usize, usize)> {
-    fn times(self, other: Self) -> Self {
-        let shape = (self.shape().0, self.shape().1, other.shape().1);
-        (self.broadcast_like::<_, Axis<2>>(&shape) * other.broadcast_like::<_, Axis<0>>(&shape)).sum::<_, Axis<1>>()
-    }
-}
-
 /// The network's layers from stock ops, on one phase in time order.
 struct Stock {
     device: Cpu,
@@ -135,8 +123,8 @@ impl Stock {
         let windows: Traced<(usize, usize)> =
             inputs.gather(self.device.tensor_from_vec(times.collect(), (steps * layer.taps,)));
         let width = layer.taps * layer.inputs;
-        let biases = self.constant(steps, vec![1.0; steps]).times(self.part(layer.bias(0), 1, layer.outputs));
-        windows.reshape_like(&(steps, width)).times(self.part(layer.start, width, layer.outputs)) + biases
+        let biases = self.constant(steps, vec![1.0; steps]).matmul(self.part(layer.bias(0), 1, layer.outputs));
+        windows.reshape_like(&(steps, width)).matmul(self.part(layer.start, width, layer.outputs)) + biases
     }
 }
 
@@ -167,7 +155,7 @@ fn gradients_match_stock_ops_weight_by_weight() {
     let film = |first: usize| {
         let spread = (0..22).flat_map(|from| (0..12).map(move |to| f32::from(to > 0 && from + 1 == first + to)));
         let film = stock.layer(network::FILM, stock.constant(1, conditions.to_vec()), 1, 0).tanh();
-        stock.constant(128, vec![1.0; 128]).times(film.times(stock.constant(22, spread.collect())))
+        stock.constant(128, vec![1.0; 128]).matmul(film.matmul(stock.constant(22, spread.collect())))
     };
     let features: Vec<f32> = features.collect();
     // A traced tensor can be used once, so each use builds its own.
@@ -178,10 +166,10 @@ fn gradients_match_stock_ops_weight_by_weight() {
     };
     let strips = (0..128).map(|step| 0.5 * trace.flux_change[step % 4][step / 4]).collect();
     let per_area = POINT.frequency_hz * output.field_scale_a_per_m.abs() * summary.smooth_peak_t;
-    let ln_loop_loss = || (stock.constant(1, Vec::clone(&strips)).times(h()) * per_area).ln();
+    let ln_loop_loss = || (stock.constant(1, Vec::clone(&strips)).matmul(h()) * per_area).ln();
     let standardised = (ln_loop_loss() - constants.scales.loss_w_per_m3.ln()) * network::LN_LOSS_SCALE;
     let last_input = stock.constant(1, (0..12).map(|input| f32::from(input == 11)).collect());
-    let inputs = stock.constant(1, [&conditions[..], &[0.0]].concat()) + standardised.times(last_input);
+    let inputs = stock.constant(1, [&conditions[..], &[0.0]].concat()) + standardised.matmul(last_input);
     let residual =
         stock.layer(network::RESIDUAL_OUTPUT, stock.layer(network::RESIDUAL_HIDDEN, inputs, 1, 0).tanh(), 1, 0);
     let of_loss = (ln_loop_loss() + residual - example.ln_loss).square().mean::<Rank0, _>();

@@ -1,15 +1,12 @@
-//! The training loop. dfdx holds the parameters and steps them with AdamW; the gradients are written by hand.
+//! The training loop. It steps the weights with dfdx's AdamW, in rotated coordinates.
 
 use super::rotation::Rotation;
 use cahr_core::weights::Layer;
-use cahr_model::algebra::{add_scaled, dot};
+use cahr_model::algebra::dot;
 use cahr_model::{Error, Result};
 use dfdx::optim::{Adam, Optimizer};
 use dfdx::prelude::{AdamConfig, Cpu, Gradients, Rank1, TensorFromVec, WeightDecay};
 use std::ops::ControlFlow;
-
-/// The most inputs or outputs of a linear layer.
-const WIDEST: usize = 32;
 
 /// An objective's value on one batch, and its gradient.
 pub(crate) struct Gradient {
@@ -125,31 +122,6 @@ pub(crate) fn minimise<const N: usize>(
 /// The objective or a weight stopped being finite.
 pub(crate) fn diverged(step: usize) -> Error {
     Error::Unusable(format!("training diverged at step {step}, so there is no model to save"))
-}
-
-/// Adds a linear layer's gradient to `derivatives`, and returns its inputs'.
-pub(crate) fn linear_backward(
-    layer: Layer,
-    weights: &[f32],
-    inputs: &[f32],
-    upstream: &[f32],
-    derivatives: &mut [f32],
-) -> [f32; WIDEST] {
-    let upstream = &upstream[..layer.outputs];
-    let mut downstream = [0.0; WIDEST];
-    for input in 0..layer.inputs {
-        let at = layer.weight(0, input, 0);
-        add_scaled(&mut derivatives[at..], inputs[input], upstream);
-        downstream[input] = dot(&weights[at..], upstream);
-    }
-    add_scaled(&mut derivatives[layer.bias(0)..], 1.0, upstream);
-    downstream
-}
-
-/// Carries derivatives back through the tanh that gave `values`.
-pub(crate) fn through_tanh(mut derivatives: [f32; WIDEST], values: &[f32]) -> [f32; WIDEST] {
-    derivatives.iter_mut().zip(values).for_each(|(derivative, value)| *derivative *= 1.0 - value * value);
-    derivatives
 }
 
 /// Uniform weights within ±1/√fan-in.

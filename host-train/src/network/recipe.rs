@@ -66,8 +66,8 @@ const DRAWS_PER_ROW: usize = 1000;
 const MOST_DRAWS: usize = 1_400_000;
 const DATASHEET_DRAWS: usize = 200_000;
 
-/// The weight of the relative RMS error of H. It competes with the loss for the same weights, and this keeps it near 6 %.
-const FIELD_WEIGHT: f32 = 0.05;
+/// The weight of the relative RMS error of H. It competes with the loss for the same weights, and more does not lower it.
+const FIELD_WEIGHT: f32 = 0.1;
 
 /// The model-labelled examples count for as much as this many measured rows, but make up at least this share of a batch.
 const TAUGHT_ROWS: f32 = 1000.0;

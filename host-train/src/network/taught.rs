@@ -85,7 +85,6 @@ fn example(compact: Compact, rows: &[Surveyed], kind: usize, random: &mut Rng) -
 
     // Core runs the network where the main loop is inside the fitted spans, and takes the trend out before comparing.
     let whole = cahr_core::period::Period::in_closed_form(waveform).ok()?.ok()?.whole;
-    let site = law.nearest_fitted(site, &whole.form);
     let point = OperatingPoint::new(ORIGIN[0] * site.pace.exp() * whole.time, site.temperature_c());
     let loss_w_per_m3 = match compact.predict(waveform, point, Options { extrapolate: true, ..Options::COMPACT }) {
         Ok(found) => found.loss_w_per_m3,
