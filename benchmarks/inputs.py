@@ -33,13 +33,24 @@ def points(path: Path, rows: int) -> Path:
     return path
 
 
-def capture(path: Path, rows: int) -> Path:
+def mesh(path: Path, rows: int) -> Path:
+    """Elements whose flux runs around ellipses, in three components."""
+    random, angle = np.random.default_rng(0), np.linspace(0, 2 * np.pi, 64, endpoint=False)
+    flux = np.stack([np.sin(angle), np.cos(angle)], axis=-1) @ random.uniform(-0.05, 0.05, (DISTINCT_ROWS, 2, 3))
+    lines = ["1e-9,80," + ",".join(f"{value:.6g}" for value in row.flat) + "\n" for row in flux]
+    path.write_text("".join(lines[row % DISTINCT_ROWS] for row in range(rows)))
+    return path
+
+
+def capture(path: Path, rows: int, has_current: bool = False) -> Path:
     """A noisy square wave of ±20 V at 100 kHz, sampled every 10 ns."""
     noise = np.random.default_rng(0).normal(0, 0.05, 1000)
     volts = np.where(np.arange(1000) < 500, 20, -20) + noise
+    amperes = (np.cumsum(volts - volts.mean()) - 5000) * 4e-5 + volts * 1e-3
+    cells = [f"{v:.5f},{i:.5f}" if has_current else f"{v:.5f}" for v, i in zip(volts, amperes, strict=True)]
     # The period's number goes in front of each of its times, which is far quicker than formatting every row.
-    period = "".join(f"@{sample:03}e-8,{value:.5f}\n" for sample, value in enumerate(volts))
+    period = "".join(f"@{sample:03}e-8,{values}\n" for sample, values in enumerate(cells))
     with path.open("w") as file:
-        file.write("time,voltage\n")
+        file.write("time,voltage,current\n" if has_current else "time,voltage\n")
         file.writelines(period.replace("@", str(number)) for number in range(rows // 1000))
     return path

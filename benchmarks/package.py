@@ -1,6 +1,6 @@
 """Times cahr or mag-net-hub in a process of its own, and prints the seconds.
 
-package.py {cahr,magnethub} {import | call | batch ROWS | read FOLDER}
+package.py {cahr,magnethub} {import | call | solve | batch ROWS | read FOLDER}
 """
 
 import importlib
@@ -21,6 +21,11 @@ def seconds(name: str, task: str, argument: str = "") -> float:
         return timeit.timeit(lambda: package.Dataset.read(argument), number=1)
 
     model = package.loss.LossModel(material="N87")
+    if task == "solve":
+        flyback = {"converter": "flyback", "vin": 375, "vout": 20, "power": 60, "turns_ratio": 5, "inductance": 4e-4}
+        design = flyback | {"frequency": 100e3, "core": "etd29", "turns": 50, "temperature": 100}
+        return statistics.median(timeit.repeat(lambda: model.solve(**design), number=1, repeat=1000))
+
     sine = np.sin(np.linspace(0, 2 * np.pi, 1024, endpoint=False))
     period = 0.1 * sine
     quick = min(timeit.repeat(lambda: model(period, 100e3, 25), number=1, repeat=5)) < 1e-3

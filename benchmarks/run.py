@@ -23,6 +23,7 @@ from programs import Programs, Run
 Rows = Iterator[list[str]]
 
 SINE = "--sine --frequency 100k --peak 100m --temperature 25"
+FLYBACK = "--converter flyback --vout 20 --turns-ratio 5 --inductance 400uH --frequency 100k --temperature 100"
 TRAINING_ROWS = 5000
 
 
@@ -52,7 +53,7 @@ def table(header: list[str], rows: Iterable[list[str]]) -> None:
 
 def single_calls(programs: Programs, limit_per_s: float) -> Rows:
     peer_s, bench = paper.latency_s(), json.loads(programs.command("bench --json").stdout)
-    c_full_s, c_fast_s = map(float, programs.run(programs.work / "latency").stdout.split())
+    c_full_s, c_fast_s, c_compact_s = map(float, programs.run(programs.work / "latency").stdout.split())
     for name, seconds, phases in [
         (f"ONNX Runtime {onnxruntime.__version__}, the paper's network alone", peer_s, 8),
         ("Rust, full path", bench["full_us"] * 1e-6, 8),
@@ -60,6 +61,7 @@ def single_calls(programs: Programs, limit_per_s: float) -> Rows:
         ("Rust, compact path from four segments", bench["compact_us"] * 1e-6, 0),
         ("C, full path", c_full_s, 8),
         ("C, fast path", c_fast_s, 1),
+        ("C, compact path from four segments to watts", c_compact_s, 0),
         ("Python, full path with H", programs.package("call").seconds, 8),
     ]:
         share = paper.MULTIPLY_ADDS * phases / 8 / limit_per_s / seconds
@@ -71,6 +73,7 @@ def against_hub(programs: Programs, hub: str | None, rows: int) -> Rows:
     for name, task in tasks.items():
         ours, theirs = programs.package(*task), hub and programs.package(*task, hub=hub)
         yield [name, cost(ours), *([cost(theirs), f"{figure(theirs.seconds / ours.seconds)}×"] if theirs else ["", ""])]
+    yield ["`solve` of a flyback", cost(programs.package("solve")), "", ""]
 
 
 def at_size(programs: Programs, scale: float) -> Iterator[tuple[str, str]]:
@@ -101,10 +104,19 @@ def at_size(programs: Programs, scale: float) -> Iterator[tuple[str, str]]:
     yield "`sweep --fast`", timed(f"{sweep} --fast")
     yield "`sweep --compact`", timed(f"{sweep} --compact")
     yield "`sweep --fast --plot map.png`", timed(f"{sweep} --fast --plot map.png")
+    flyback = f"sweep {FLYBACK} --vin 100:375:{side} --power 6:60:{points // side} --core etd29 --turns 50 --out grid"
+    yield "`sweep --compact` of a flyback", timed(f"{flyback} --compact")
+
+    inputs.mesh(work / "mesh.csv", points // 10)
+    yield "**Mesh**, vectors of 64 samples", f"{count(points // 10)} elements"
+    yield "`elements --compact`", timed("elements mesh.csv --frequency 100k --components 3 --compact --out loss")
 
     inputs.capture(work / "capture.csv", samples)
     yield "**Captured voltage**", f"{count(samples)} rows"
     yield "`predict --voltage`", timed("predict --voltage capture.csv --turns 10 --area 50mm2 --temperature 60")
+    inputs.capture(work / "capture.csv", samples, has_current=True)
+    windings = "--voltage-column voltage --current-column current --turns 10 --area 50mm2 --path-length 54mm"
+    yield "`measure`", cost(programs.command(f"measure capture.csv {windings} --temperature 25 --out bench{rows}"))
 
     yield "**Python batch**", f"{count(points // 10)} rows"
     yield "`model(b, f, t)`, float64", cost(programs.package("batch", points // 10))
@@ -121,6 +133,13 @@ def whole_processes(programs: Programs) -> Rows:
         run = programs.command(f"predict --material N87 {SINE} --plot loop.{kind}", repeats=5)
         yield [f"`cahr predict --plot loop.{kind}`", cost(run)]
     yield ["`cahr rank`", cost(programs.command(f"rank {SINE}", repeats=21))]
+    line = f"rank {FLYBACK} --vin 375 --power 60 --core e --max-loss 1W --compact"
+    yield ["`cahr rank --compact`, the fewest turns on every E core", cost(programs.command(line, repeats=3))]
+    for kind in ["c99", "spice", "onnx", "steinmetz"]:
+        run = programs.command(f"export --material N87 --format {kind} --out exported", repeats=5)
+        yield [f"`cahr export --format {kind}`", cost(run)]
+    for line in ["materials", "cores"]:
+        yield [f"`cahr {line}`", cost(programs.command(line, repeats=5))]
 
 
 def scaling(programs: Programs, rows: int) -> Rows:
