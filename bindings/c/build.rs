@@ -35,9 +35,12 @@ fn main() -> Result<(), Box<dyn Error>> {
 fn build(target: &str, target_folder: &Path) -> Result<PathBuf, Box<dyn Error>> {
     let features = env::var("CARGO_CFG_FEATURE")?;
     let materials = features.split(',').filter(|feature| !["", "default"].contains(feature));
+    // The profile of docs/firmware.md: on a microcontroller, only the kernel is built for speed.
+    let for_size = ["--config=profile.release.opt-level='s'", "--config=profile.release.package.cahr-core.opt-level=3"];
     let status = Command::new(env::var("CARGO")?)
         .args(["build", "--release", "--locked", "--package=cahr-c-api", "--target", target])
         .args(materials.map(|material| format!("--features=cahr-core/{material}")))
+        .args(for_size.into_iter().filter(|_| target.contains("-none-")))
         .arg("--target-dir")
         .arg(target_folder)
         .env_remove("RUSTC_WORKSPACE_WRAPPER")

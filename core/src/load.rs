@@ -2,6 +2,7 @@
 
 use crate::error::Error;
 use crate::lanes::expected;
+use crate::loops::Loop;
 use crate::network::fir::Scratch;
 use crate::noise::{self, Denoise, Denoised, SLOPE_SAMPLES};
 use crate::period::Period;
@@ -19,8 +20,8 @@ pub struct Loaded {
     pub period: Period,
     /// What the network reads, unless the flux is flat, or the compact path had no need to sample it.
     pub summary: Option<Summary>,
-    /// Whether the period was worked out from samples, which [`Workspace::sampled_lines`] then gives.
-    pub is_sampled: bool,
+    /// If the period was worked out from samples, the duration to give [`Workspace::sampled_lines`].
+    pub sampled_time: Option<f32>,
 }
 
 /// Where the flux without noise is kept until the network runs.
@@ -43,7 +44,7 @@ impl Workspace {
     pub fn load_period(&mut self, waveform: &(impl Waveform + ?Sized), path: Path) -> Result<Loaded, Error> {
         let closed_form = Period::in_closed_form(waveform)?;
         if let (Ok(period), Path::Compact) = (closed_form, path) {
-            return Ok(Loaded { period, summary: None, is_sampled: false });
+            return Ok(Loaded { period, summary: None, sampled_time: None });
         }
         waveform.render(self.flux_t()?)?;
         self.finish_loading(closed_form, waveform.peak_t(), path)
@@ -67,17 +68,17 @@ impl Workspace {
                 return Ok(Loaded {
                     period: closed_form.unwrap_or(Period::still(start_t)),
                     summary: None,
-                    is_sampled: false,
+                    sampled_time: None,
                 });
             }
             summary => summary?,
         };
-        let period = match closed_form {
-            Ok(period) => period,
+        let (period, sampled_time) = match closed_form {
+            Ok(period) => (period, None),
             Err(_) => self.sampled_period(&summary, threshold_t.unwrap_or_default())?,
         };
         let summary = if path == Path::Compact { summary } else { self.turned_forward(summary, peak_t) };
-        Ok(Loaded { period, summary: Some(summary), is_sampled: closed_form.is_err() })
+        Ok(Loaded { period, summary: Some(summary), sampled_time })
     }
 
     /// Where a waveform is rendered.
@@ -99,23 +100,28 @@ impl Workspace {
         summary
     }
 
-    fn sampled_period(&mut self, summary: &Summary, threshold_t: f32) -> Result<Period, Error> {
+    fn sampled_period(&mut self, summary: &Summary, threshold_t: f32) -> Result<(Period, Option<f32>), Error> {
         let denoise = Denoise { raw: denoised(&mut self.fir)?, signal: &self.signal, summary, threshold_t };
-        let Denoised { stretch, span, travel } = self.backend.run(denoise);
+        let Denoised { stretch, span, travel, haste } = self.backend.run(denoise);
         let period = Period::new(&stretch, span, travel, summary.middle_t, summary.smooth_peak_t);
-        Ok(Period { noise: 1.0 - period.whole.peak_t / summary.peak_t, ..period })
+        let whole = Loop { time: period.whole.time * haste, ..period.whole };
+        Ok((Period { whole, noise: 1.0 - whole.peak_t / summary.peak_t, ..period }, Some(haste)))
     }
 
     /// The straight lines through every fourth sample of the flux without noise, after [`Workspace::load_period`].
     #[doc(hidden)]
-    pub fn sampled_lines(&mut self, summary: &Summary) -> Result<impl Fn(&mut dyn FnMut(Line)) + use<'_>, Error> {
+    pub fn sampled_lines(
+        &mut self,
+        summary: &Summary,
+        time: f32,
+    ) -> Result<impl Fn(&mut dyn FnMut(Line)) + use<'_>, Error> {
         const POINTS: usize = SAMPLES / SLOPE_SAMPLES;
         const PER_COLUMN: usize = POINTS / COLUMNS;
         let (rows, unit_t) = (&*denoised(&mut self.fir)?, summary.smooth_peak_t);
         let at = |point: usize| rows[SLOPE_SAMPLES * (point % PER_COLUMN)][point / PER_COLUMN % COLUMNS];
         Ok(move |line: &mut dyn FnMut(Line)| {
             for point in 0..POINTS {
-                line(Line { duration: 1.0 / POINTS as f32, change_t: (at(point + 1) - at(point)) * unit_t });
+                line(Line { duration: time / POINTS as f32, change_t: (at(point + 1) - at(point)) * unit_t });
             }
         })
     }

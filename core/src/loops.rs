@@ -15,10 +15,6 @@ pub const SHORTEST_LINE: f32 = 1e-9;
 /// of the period. Longer pauses are cut to this length, since a ferrite has relaxed by then.
 pub const LONGEST_PAUSES: f32 = 0.9;
 
-/// The most by which [`Form::second`] may exceed twice [`Form::first`]: ln 3. Two-level drives stay below ln 2, and
-/// the limit keeps a brief spike from being charged with the square of its slope.
-pub const SPIKE_LIMIT: f32 = 1.1;
-
 /// Integrals over a stretch of a waveform. `s` is dB/dt, in tesla per period.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Stretch {
@@ -148,8 +144,7 @@ impl Loop {
         // Cutting a pause shortens the loop and leaves the integrals of its slope as they are.
         let cut = (logs[0] - LONGEST_PAUSES).greater(0.0);
         let lean = signed / first.greater(f32::MIN_POSITIVE);
-        let first = logs[1] - 2.0 * cut;
-        let second = (logs[2] - 4.0 * cut).lesser(2.0 * first + SPIKE_LIMIT);
+        let (first, second) = (logs[1] - 2.0 * cut, logs[2] - 4.0 * cut);
         let form = Form { root: logs[0] - cut, first, second, dwell: logs[3], asymmetry: lean * lean, offset };
         Self { peak_t, mean_t: stretch.mean_t, time: if cut > 0.0 { time * exp(-2.0 * cut) } else { time }, form }
     }

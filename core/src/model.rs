@@ -2,7 +2,6 @@
 
 use crate::compact::Compact;
 use crate::compact::score::{Score, Scored};
-use crate::compact::site::WARMTH_K;
 use crate::error::{Error, Quantity};
 use crate::field::{self, Enclosure};
 use crate::format::{self, Edition, FormatError, MAX_FILE_BYTES, Sections};
@@ -185,7 +184,7 @@ impl Question<'_> {
         lines: Lines,
         field_a_per_m: &mut [f32],
     ) -> Result<(Prediction, Option<Enclosure>), Error> {
-        let Self { file, info, loaded: Loaded { period, summary, is_sampled }, point, options } = *self;
+        let Self { file, info, loaded: Loaded { period, summary, sampled_time }, point, options } = *self;
         let Sections { network, edition } = expected(format::sections(file, info)).ok_or(Error::Internal)?;
         let network = Network { weights: network, alpha: info.alpha, scales: &info.scales };
         let enclosure = |summary: &Summary, prediction: &Prediction, gain| Enclosure {
@@ -202,9 +201,9 @@ impl Question<'_> {
                 return Ok((prediction, summary.as_ref().map(|summary| enclosure(summary, &prediction, 1.0))));
             }
         };
-        let (prediction, scored) = match summary {
-            Some(summary) if *is_sampled => compact.assess(period, &workspace.sampled_lines(summary)?, point, options),
-            _ => compact.assess(period, lines, point, options),
+        let (prediction, scored) = match summary.as_ref().zip(*sampled_time) {
+            Some((summary, time)) => compact.assess(period, &workspace.sampled_lines(summary, time)?, point, options),
+            None => compact.assess(period, lines, point, options),
         }?;
         let Some(summary) =
             summary.as_ref().filter(|_| options.path != Path::Compact && scored.score.loss_w_per_m3 > 0.0)
@@ -213,14 +212,16 @@ impl Question<'_> {
         };
 
         // The network runs at the nearest point that it was trained at, and is compared with the compact model there.
-        let Scored { score, to_fitted, ln_additions, distance } = scored;
-        let (larger, temperature_c) = (exp(to_fitted.size), point.temperature_c + to_fitted.warmth * WARMTH_K);
-        let fitted = OperatingPoint::new(point.frequency_hz * exp(to_fitted.pace), temperature_c);
+        let (Scored { score, site, form, ln_loss, distance }, law) = (scored, &compact.table().law);
+        let nearest = site.within(&law.fitted);
+        let ln_additions = ln_loss - law.ln_loss(nearest, &form).0;
+        let (larger, temperature_c) = (exp(nearest.size - site.size), nearest.temperature_c());
+        let fitted = OperatingPoint::new(point.frequency_hz * exp(nearest.pace - site.pace), temperature_c);
         let scaled = Summary { smooth_peak_t: summary.smooth_peak_t * larger, ..*summary };
         let conditions = info.scales.conditions(&scaled, fitted);
         let output = network.forward(workspace, &scaled, &conditions, fitted.frequency_hz, field_a_per_m, None);
         let nearness = HALF_LEEWAY_DISTANCE / (HALF_LEEWAY_DISTANCE + distance);
-        let leeway = compact.table().law.leeway.get() * (DISTANT_LEEWAY + (1.0 - DISTANT_LEEWAY) * nearness);
+        let leeway = law.leeway.get() * (DISTANT_LEEWAY + (1.0 - DISTANT_LEEWAY) * nearness);
         let gap = output.ln_loss - (ln(score.loss_w_per_m3) - ln_additions);
         let mut held = Score::default();
         held.add(&score, exp(leeway * tanh(gap / leeway)));

@@ -26,6 +26,11 @@ pub const LEAST_THRESHOLD: f32 = 1e-6;
 /// Slopes are differences across this many samples.
 pub const SLOPE_SAMPLES: usize = 4;
 
+/// Those differences blunt an edge of a few samples, and differences across twice as many blunt it about twice as much.
+/// So where the wider ones lose more than the first share of the sharpness, the period is taken to run faster, by the
+/// second times the rest. Shapes with ramps of a twentieth of the period or more lose less.
+pub const BLUNTING: [f32; 2] = [0.04, 0.7];
+
 /// The size of a detail that stands out from the noise in evenly spaced samples.
 #[inline(never)]
 pub(crate) fn threshold_t(samples: &[f32]) -> f32 {
@@ -56,6 +61,8 @@ pub(crate) struct Denoised {
     pub span: Interval,
     /// ∫ |db|.
     pub travel: f32,
+    /// What durations are to be multiplied by, to make up for [`BLUNTING`].
+    pub haste: f32,
 }
 
 impl Kernel for Denoise<'_> {
@@ -81,26 +88,29 @@ impl Kernel for Denoise<'_> {
         }
         let (span, sum) = span_and_sum(Block([zero; 2]), raw, step);
         let mean = sum * (step as f32 / crate::point::SAMPLES as f32);
-        let [travel, root, first, second, signed, scatter] = integrals(Block([zero; 2]), raw, mean, step);
+        let [travel, root, first, second, signed, scatter, wide] = integrals(Block([zero; 2]), raw, mean, step);
+        let blunting = (1.0 - BLUNTING[0] - wide / first.greater(f32::MIN_POSITIVE)).greater(0.0);
         Denoised {
             stretch: Stretch { time: 1.0, mean_t: mean, scatter, slopes: [root, first, second, signed] },
             span: Interval::new(span.min - missed, span.max + missed),
             travel,
+            haste: 1.0 / (1.0 + BLUNTING[1] * blunting),
         }
     }
 }
 
 #[cfg_attr(target_pointer_width = "64", inline(always))]
 #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
-fn integrals<L: Lanes>(zero: L, flux: &[PaddedRow; 32], mean: f32, step: usize) -> [f32; 6] {
+fn integrals<L: Lanes>(zero: L, flux: &[PaddedRow; 32], mean: f32, step: usize) -> [f32; 7] {
     const PER_PERIOD: f32 = (crate::point::SAMPLES / SLOPE_SAMPLES) as f32;
-    let mut partial = [[0.0; COLUMNS]; 6];
+    let mut partial = [[0.0; COLUMNS]; 7];
     for column in columns(L::WIDTH) {
-        let mut sums = [zero; 6];
+        let mut sums = [zero; 7];
         for row in every(step) {
             let b = ahead(zero, flux, row, column);
             let slope = (ahead(zero, flux, row + SLOPE_SAMPLES, column) - b) * PER_PERIOD;
             let (steepness, square, away) = (slope.abs(), slope * slope, b + -mean);
+            let wide = (ahead(zero, flux, row + 2 * SLOPE_SAMPLES, column) - b) * (0.5 * PER_PERIOD);
             let terms = [
                 steepness,
                 steepness * steepness.square_root(),
@@ -108,6 +118,7 @@ fn integrals<L: Lanes>(zero: L, flux: &[PaddedRow; 32], mean: f32, step: usize) 
                 square * steepness,
                 slope * steepness,
                 away * away,
+                wide * wide,
             ];
             for (sum, term) in sums.iter_mut().zip(terms) {
                 *sum = *sum + term;

@@ -1,4 +1,4 @@
-//! Linear layers and tanh: the one forward pass of every perceptron in the project.
+//! Linear layers and their activations: the one forward pass of every perceptron in the project.
 
 use crate::lanes::{WIDE, expected, rolled, unrolled};
 use crate::math::tanh;
@@ -35,47 +35,48 @@ pub fn linear<const O: usize>(biases: [f32; O], inputs: &[f32], weights_of: impl
 /// Applies tanh to each value.
 #[inline(always)]
 pub fn squash<const N: usize>(mut values: [f32; N]) -> [f32; N] {
-    squash_in_place(&mut values);
+    for value in &mut values {
+        *value = tanh(*value);
+    }
     values
 }
 
+/// Where [`bend`] is greatest, at one.
+pub const BEND_PEAK: f32 = 2.0;
+
+/// The activation of a [`Perceptron`], x / (1 + x²/4). Near zero it is like tanh, at a third of the cost on a
+/// microcontroller, and far from zero it fades.
+#[inline(always)]
+pub fn bend(x: f32) -> f32 {
+    x / (1.0 + (x * x) * 0.25)
+}
+
 #[cfg_attr(target_pointer_width = "64", inline(always))]
 #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
-fn squash_in_place(values: &mut [f32]) {
-    for value in values {
-        *value = tanh(*value);
+fn bend_in_place(values: &mut [f32]) {
+    for four in values.as_chunks_mut::<4>().0 {
+        unrolled!(one in 4, four[one] = bend(four[one]));
     }
 }
 
-/// [`linear`] on aligned rows of `BLOCKS` times `N` weights, for one block of outputs. Without vectors, one
-/// copy serves every layer of this width, with its sums in registers.
-#[cfg_attr(target_pointer_width = "64", inline(always))]
-#[cfg_attr(not(target_pointer_width = "64"), inline(never))]
-pub fn linear_block<const N: usize, const BLOCKS: usize>(
-    biases: &[f32; N],
-    inputs: &[f32],
-    (rows, block): (&[[[f32; N]; BLOCKS]], usize),
-    outputs: &mut [f32; N],
-) {
-    let mut sums = [0.0; N];
-    unrolled!(four in N.div_ceil(4), unrolled!(one in N.min(4), sums[4 * four + one] = biases[4 * four + one]));
-    for (value, row) in inputs.iter().zip(rows) {
-        unrolled!(four in N.div_ceil(4), unrolled!(one in N.min(4), {
-            sums[4 * four + one] += row[block % BLOCKS][4 * four + one] * value;
-        }));
-    }
-    unrolled!(four in N.div_ceil(4), unrolled!(one in N.min(4), outputs[4 * four + one] = sums[4 * four + one]));
-}
-
-/// The same on a [`Dense`]'s bytes, for every block. A Cortex-M loads only aligned numbers straight into its FPU.
+/// [`linear`] on a [`Dense`]'s bytes, for `N` outputs at a time with their sums in registers. Without vectors, one copy
+/// serves every layer whose width is a multiple of `N`. A Cortex-M loads only aligned numbers straight into its FPU.
 #[inline(never)]
-fn linear_of_bytes<const N: usize, const BLOCKS: usize>(bytes: &[u8], inputs: &[f32], outputs: &mut [f32]) {
-    let aligned = <[f32]>::ref_from_bytes(bytes).ok().filter(|_| cfg!(target_endian = "little"));
-    let Some([rows @ .., biases]) = aligned.map(|numbers| numbers.as_chunks::<N>().0.as_chunks::<BLOCKS>().0) else {
+fn linear_of_bytes<const N: usize>(bytes: &[u8], inputs: &[f32], outputs: &mut [f32]) {
+    let Some(numbers) = <[f32]>::ref_from_bytes(bytes).ok().filter(|_| cfg!(target_endian = "little")) else {
         return linear_of_unaligned(bytes, inputs, outputs);
     };
-    for (block, (biases, outputs)) in biases.iter().zip(outputs.as_chunks_mut().0).enumerate() {
-        linear_block(biases, inputs, (rows, block), outputs);
+    let (blocks, outputs) = (numbers.as_chunks::<N>().0, outputs.as_chunks_mut::<N>().0);
+    let (width, Some(biases)) = (outputs.len(), expected(blocks.get(inputs.len() * outputs.len()..))) else { return };
+    for (mut at, (biases, outputs)) in biases.iter().zip(outputs).enumerate() {
+        let mut sums = [0.0; N];
+        unrolled!(four in N.div_ceil(4), unrolled!(one in N.min(4), sums[4 * four + one] = biases[4 * four + one]));
+        for value in inputs {
+            let Some(row) = expected(blocks.get(at)) else { break };
+            unrolled!(four in N.div_ceil(4), unrolled!(one in N.min(4), sums[4 * four + one] += row[4 * four + one] * value));
+            at += width;
+        }
+        unrolled!(four in N.div_ceil(4), unrolled!(one in N.min(4), outputs[4 * four + one] = sums[4 * four + one]));
     }
 }
 
@@ -125,17 +126,14 @@ impl<const I: usize, const O: usize> Dense<I, O> {
                     |input| read(&self.weights[input % I]),
                 );
             }
-            1 => linear_of_bytes::<1, 1>(bytes, inputs, outputs),
-            8 => linear_of_bytes::<8, 1>(bytes, inputs, outputs),
-            12 => linear_of_bytes::<12, 1>(bytes, inputs, outputs),
-            16 => linear_of_bytes::<8, 2>(bytes, inputs, outputs),
-            24 => linear_of_bytes::<12, 2>(bytes, inputs, outputs),
-            _ => linear_of_unaligned(bytes, inputs, outputs),
+            _ if O.is_multiple_of(16) => linear_of_bytes::<16>(bytes, inputs, outputs),
+            _ if O.is_multiple_of(8) => linear_of_bytes::<8>(bytes, inputs, outputs),
+            _ => linear_of_bytes::<1>(bytes, inputs, outputs),
         }
     }
 }
 
-/// `I` inputs, tanh layers of `A` and `B`, and one linear output.
+/// `I` inputs, layers of `A` and `B` that each [`bend`], and one linear output. Both widths are multiples of four.
 #[derive(Clone, Copy, FromBytes, IntoBytes, Immutable, KnownLayout, Unaligned)]
 #[repr(C)]
 pub struct Perceptron<const I: usize, const A: usize, const B: usize> {
@@ -148,14 +146,14 @@ pub struct Perceptron<const I: usize, const A: usize, const B: usize> {
 }
 
 impl<const I: usize, const A: usize, const B: usize> Perceptron<I, A, B> {
-    /// Both hidden layers and the output.
+    /// The output.
     #[inline(always)]
-    pub fn forward(&self, inputs: &[f32; I]) -> ([f32; A], [f32; B], f32) {
+    pub fn forward(&self, inputs: &[f32; I]) -> f32 {
         let (mut first, mut second) = ([UNSET; A], [UNSET; B]);
         self.first.apply_into(inputs, &mut first);
-        squash_in_place(&mut first);
+        bend_in_place(&mut first);
         self.second.apply_into(&first, &mut second);
-        squash_in_place(&mut second);
-        (first, second, self.last.apply(&second)[0])
+        bend_in_place(&mut second);
+        self.last.apply(&second)[0]
     }
 }

@@ -97,11 +97,14 @@ impl Period {
             span = span.including(flux_t);
         });
         let swing_t = 2.0 * self.whole.peak_t;
+        let per_peak = (self.span_t.max - self.whole.mean_t) / self.whole.peak_t;
         let closed = &mut |stretch: &Stretch, low_t: f32, high_t: f32| {
             let is_large = high_t - low_t > NEGLIGIBLE[0] * swing_t;
             if high_t > low_t && (is_large || stretch.slopes[1] > NEGLIGIBLE[1] * self.slope_integral) {
+                // Hysteresis does not depend on where a loop lingers, so a small one's bias is its middle. The period's is
+                // its mean, and so is that of a loop of the full swing.
                 let found = Loop::new(stretch, low_t, high_t);
-                minor(&Loop { mean_t: found.mean_t + self.span_t.max, ..found });
+                minor(&Loop { mean_t: self.span_t.max + high_t - found.peak_t * per_peak, ..found });
             }
         };
         let mut rainflow = Rainflow::<OPEN_STROKES>::new(0.0, swing_t);

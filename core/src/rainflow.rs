@@ -31,8 +31,7 @@ pub struct Rainflow<const DEPTH: usize> {
 impl<const DEPTH: usize> Rainflow<DEPTH> {
     /// Starts at the waveform's highest flux density. `swing_t` is how far the lowest lies below.
     pub fn new(high_t: f32, swing_t: f32) -> Self {
-        let mut strokes = [Stroke::default(); DEPTH];
-        strokes[0].start_t = high_t;
+        let strokes = [Stroke { start_t: high_t, ..Stroke::default() }; DEPTH];
         Self { strokes, last: 0, flux_t: high_t, swing_t }
     }
 

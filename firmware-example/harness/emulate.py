@@ -38,7 +38,7 @@ BOARDS = {
 }
 
 
-PROGRAMS = ["parity", "footprint_empty", "footprint_network", "footprint_compact", "footprint_example"]
+PROGRAMS = ["parity", "footprint_network", "footprint_compact", "footprint_example"]
 
 # The most that a board may use. To catch a regression, keep each within 10 % of what is measured.
 BUDGETS = {
@@ -121,7 +121,7 @@ def measure(name: str, flip: bool) -> Report:
     """Builds and runs the programs on a board."""
     board = BOARDS[name]
     folder = build(board)
-    parity, empty, *footprints = ((folder / program).read_bytes() for program in PROGRAMS)
+    parity, *footprints = ((folder / program).read_bytes() for program in PROGRAMS)
     found = {key: int(value) for key, value in map(str.split, run(board, flip_weight(parity) if flip else parity))}
     figures = {key: count for key, count in found.items() if key.startswith("instructions_")}
     answers = [f"{key} {bits}" for key, bits in found.items() if key.startswith("bits_")]
@@ -131,9 +131,8 @@ def measure(name: str, flip: bool) -> Report:
         if suffix == "_compact":
             figures["ram_bytes_compact_minor_loop"] = statics + stacks.pop()
         figures[f"ram_bytes{suffix}"], figures[f"stack_bytes{suffix}"] = statics + stacks[-1], stacks[-1]
-        figures[f"flash_bytes{suffix}"] = flash - sizes(empty)[0]
+        figures[f"flash_bytes{suffix}"] = flash
         answers += [line for line in printed if not line.startswith("stack ")]
-    figures["flash_bytes_empty"] = sizes(empty)[0]
     return Report(name, found["checked"] > 0 and found["mismatches"] == 0, figures, answers)
 
 

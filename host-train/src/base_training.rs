@@ -2,9 +2,11 @@
 
 use crate::base::Base;
 use crate::compact::bias::{Biased, across_ferrites};
-use crate::compact::law::{fit_correction, fit_sum, random_site};
+use crate::compact::law::{Correction, fit_sum, random_site};
 use crate::compact::marquardt::{from_numbers, random_perceptron};
-use crate::compact::prior::{BASE_MATERIALS, BASE_SPANS, Prior};
+use crate::compact::prior::{BASE_MATERIALS, BASE_SPANS, BASE_STEEPEST, Prior};
+use crate::compact::rules::{Anchors, KNOWN_FORMS};
+use crate::compact::sum;
 use crate::compact::teacher::usual_tuning;
 use crate::network::objective::Constants;
 use crate::network::recipe::{Recipe, Robust, examples, scales};
@@ -42,10 +44,19 @@ fn typical_law(prior: &Prior) -> Result<Law> {
         (Sample { site, form, ln_loss: prior.ln_typical(site, &form) }, 1.0)
     };
     let rows: Vec<_> = (0..count).map(label).collect();
-    // The terms start equal, at the loss of the origin.
-    law.sum.biases.fill((prior.ln_typical(Default::default(), &Default::default()) - 8f32.ln()).into());
-    fit_sum(&mut law, &rows)?;
-    fit_correction(&mut law, &rows, ridge, [steps, 0], &mut Monitor::silent())?;
+    law.sum = sum::even(prior.ln_typical(Default::default(), &Default::default()));
+    let forms: Vec<_> = rows.iter().map(|row| row.0.form).take(KNOWN_FORMS).collect();
+    let anchors = Anchors::new(law.fitted, &forms, BASE_STEEPEST);
+    fit_sum(&mut law, &rows, &anchors)?;
+    Correction {
+        law: &mut law,
+        anchors: Some((&anchors, 1.0)),
+        falls: Vec::new(),
+        ridge,
+        worth: 0,
+        monitor: &mut Monitor::silent(),
+    }
+    .fit(&rows, steps, random)?;
     Ok(law)
 }
 

@@ -2,10 +2,12 @@
 //!
 //! A rig's waveforms droop and ring, and users supply textbook ones. A model must give both the same loss.
 
+use crate::network::example::gaussian;
 use cahr_core::waveform::remove_mean;
 use cahr_core::{Corners, SAMPLES, Shape, Waveform};
 use cahr_model::algebra::{dot, vectorised};
 use cahr_model::dataset::{Flux, period};
+use fastrand::Rng;
 use std::f32::consts::{PI, TAU};
 use std::sync::{Arc, LazyLock};
 
@@ -77,18 +79,12 @@ pub(crate) fn idealise(flux: &Flux, peak_t: f32) -> Flux {
     }
 }
 
-/// A shape as a user might have sampled it: mostly cleanly, and otherwise coarsely or with noise.
-pub(crate) fn sampled(flux: &Flux, peak_t: f32, random: &mut fastrand::Rng) -> Result<Flux, cahr_core::Error> {
-    /// Uniform noise of this share of the peak has a standard deviation of 1 %.
-    const NOISE: f32 = 0.017;
-    let clean = period(flux)?;
-    Ok(Flux::Samples(match random.u8(..5) {
-        0 => period(&clean.iter().skip(random.usize(..8)).step_by(8).copied().collect::<Vec<_>>()[..])?,
-        1 => {
-            let size_t = NOISE * peak_t * random.f32();
-            Arc::new(clean.map(|flux_t| flux_t + size_t * (2.0 * random.f32() - 1.0)))
-        }
-        _ => clean,
+/// A shape as a user might have sampled it badly: with noise of this RMS, or else at every eighth sample.
+pub(crate) fn blurred(shape: &Shape, noise_t: Option<f32>, random: &mut Rng) -> Result<Flux, cahr_core::Error> {
+    let clean = period(shape)?;
+    Ok(Flux::Samples(match noise_t {
+        Some(noise_t) => Arc::new(clean.map(|flux_t| flux_t + noise_t * gaussian(random))),
+        None => period(&clean.iter().skip(random.usize(..8)).step_by(8).copied().collect::<Vec<_>>()[..])?,
     }))
 }
 

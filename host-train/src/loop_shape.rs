@@ -24,8 +24,11 @@ const RIDGE: f64 = 1e-3;
 #[derive(Clone, Copy)]
 pub(crate) struct LoopShape([f32; TERMS]);
 
-/// Three odd powers of b, for the magnetisation curve; a coercive field, and its narrowing towards the tips; a viscous
-/// field; and the same with a lag.
+/// A fit may make H travel this many times twice its swing, which it travels if it rises once and falls once.
+const MOST_TRAVEL: f32 = 1.02;
+
+/// The most needed first: b and a viscous field; a bend of the magnetisation curve; a coercive field; the viscous one
+/// with a lag; the coercive one's narrowing towards the tips; and a sharper bend.
 fn terms(flux_t: &[f32; SAMPLES], span_t: Interval) -> Box<[[f32; SAMPLES]; TERMS]> {
     let b = flux_t.map(|flux_t| 2.0 * (flux_t - span_t.min) / span_t.width() - 1.0);
     let change = |at: usize| b[(at + BLUR) % SAMPLES] - b[(at + SAMPLES - BLUR) % SAMPLES];
@@ -42,7 +45,7 @@ fn terms(flux_t: &[f32; SAMPLES], span_t: Interval) -> Box<[[f32; SAMPLES]; TERM
     for (at, (&b, slope)) in b.iter().zip(&viscous).enumerate() {
         lagging = lag(lagging, slope);
         let (square, coercive) = (b * b, slope / (slope.abs() + 0.2));
-        let values = [b, b * square, b * square * square, coercive, coercive * square, *slope, lagging];
+        let values = [b, *slope, b * square, coercive, lagging, coercive * square, b * square * square];
         terms.iter_mut().zip(values).for_each(|(term, value)| term[at] = value);
     }
     terms
@@ -51,11 +54,12 @@ fn terms(flux_t: &[f32; SAMPLES], span_t: Interval) -> Box<[[f32; SAMPLES]; TERM
 impl LoopShape {
     /// A loop of this relative permeability, with a usual curvature.
     pub fn usual(permeability: f32) -> Self {
-        Self([0.9, 0.1, 0.0, 0.0, 0.0, 0.0, 0.0].map(|share| share / (Magnetisation::MU_0 * permeability)))
+        Self([0.9, 0.0, 0.1, 0.0, 0.0, 0.0, 0.0].map(|share| share / (Magnetisation::MU_0 * permeability)))
     }
 
-    /// The least-squares fit to a measured loop.
-    pub fn fit(flux_t: &[f32; SAMPLES], field_a_per_m: &[f32; SAMPLES]) -> Option<Self> {
+    /// The least-squares fit to a measured loop, with as many terms as draw the `ideal` flux's H without a spike.
+    pub fn fit(flux_t: &[f32; SAMPLES], field_a_per_m: &[f32; SAMPLES], ideal_t: &[f32; SAMPLES]) -> Option<Self> {
+        let ideal_terms = terms(ideal_t, Interval::spanning(*ideal_t)?);
         let span_t = Interval::spanning(*flux_t)?;
         let mut terms = terms(flux_t, span_t);
         terms.iter_mut().for_each(cahr_core::waveform::remove_mean);
@@ -67,8 +71,13 @@ impl LoopShape {
             let products: Vec<f64> = terms[..count].iter().map(|term| product(term, field_a_per_m)).collect();
             Some(Cholesky::of(count, entry)?.solve(&products))
         };
-        // Relaxation only adds to the field. With the other sign the last term would copy the rig's spike.
-        let solved = solve(TERMS).filter(|solved| solved[TERMS - 1] >= 0.0).or_else(|| solve(TERMS - 1))?;
+        let is_clean = |solved: &Vec<f64>| {
+            let mut field = [0.0; SAMPLES];
+            ideal_terms.iter().zip(solved).for_each(|(term, &weight)| add_scaled(&mut field, weight as f32, term));
+            let travel: f32 = field.iter().zip(field.iter().cycle().skip(1)).map(|(from, to)| (to - from).abs()).sum();
+            Interval::spanning(field).is_some_and(|span| travel <= MOST_TRAVEL * 2.0 * span.width())
+        };
+        let solved = (2..=TERMS).rev().filter_map(solve).find(is_clean).filter(|solved| solved[0] > 0.0)?;
         Some(Self(std::array::from_fn(|term| {
             solved.get(term).map_or(0.0, |&weight| weight as f32 * 2.0 / span_t.width())
         })))

@@ -1,9 +1,9 @@
 //! Rows that no ferrite would give: a slip of units in all of them, or a typing error in a few.
 
-use crate::compact::law::fit_sum;
 use crate::compact::prior::Prior;
+use crate::compact::sum;
 use crate::survey::{Sample, Surveyed};
-use cahr_core::compact::table::Law;
+use cahr_core::compact::table::Sum;
 use cahr_model::statistics::quantile;
 use cahr_model::{Error, Result};
 use std::fmt;
@@ -54,25 +54,28 @@ pub(crate) fn ln_level(prior: &Prior, rows: &[Surveyed]) -> Result<f32> {
 }
 
 /// Takes out the rows that a sum fitted from `typical` misses by far.
-pub(crate) fn remove(typical: &Law, rows: &mut Vec<Surveyed>) -> Result<Vec<Outlier>> {
-    let miss = |law: &Law, Sample { site, form, ln_loss }: &Sample| ln_loss - law.ln_sum(*site, form);
-    let (mut law, mut limit) = (*typical, f32::INFINITY);
+pub(crate) fn remove(typical: &Sum, rows: &mut Vec<Surveyed>) -> Result<Vec<Outlier>> {
+    let miss = |fitted: &Sum, Sample { site, form, ln_loss }: &Sample| ln_loss - sum::ln_loss(fitted, *site, form);
+    let (mut fitted, mut limit) = (*typical, f32::INFINITY);
     for _ in 0..ROUNDS {
-        // The typical law judges first, so that a lone row far from the others cannot bend the fit to itself.
-        let median = quantile(rows.iter().map(|row| f64::from(miss(&law, &row.ideal).abs())), 0.5);
+        // The typical sum judges first, so that a lone row far from the others cannot bend the fit to itself.
+        let median = quantile(rows.iter().map(|row| f64::from(miss(&fitted, &row.ideal).abs())), 0.5);
         let trusted = |row: &Surveyed| {
-            f32::from(f64::from(miss(&law, &row.ideal).abs()) <= (2.0 * LEAST_MISS).max(MEDIAN_MISSES / 3.0 * median))
+            f32::from(
+                f64::from(miss(&fitted, &row.ideal).abs()) <= (2.0 * LEAST_MISS).max(MEDIAN_MISSES / 3.0 * median),
+            )
         };
         let weighted: Vec<_> = rows.iter().map(|row| (row.ideal, trusted(row))).collect();
-        law = *typical;
-        fit_sum(&mut law, &weighted)?;
-        let median = quantile(rows.iter().map(|row| f64::from(miss(&law, &row.ideal).abs())), 0.5);
+        fitted = *typical;
+        sum::fit(&mut fitted, &sum::thinned(&weighted))?;
+        let median = quantile(rows.iter().map(|row| f64::from(miss(&fitted, &row.ideal).abs())), 0.5);
         limit = LEAST_MISS.max(MEDIAN_MISSES * median) as f32;
     }
     let count = rows.len();
-    let outlying = rows.extract_if(.., |row| miss(&law, &row.ideal).abs() > limit);
-    let mut outliers: Vec<_> =
-        outlying.map(|row| Outlier { place: row.row.place.to_string(), ratio: miss(&law, &row.ideal).exp() }).collect();
+    let outlying = rows.extract_if(.., |row| miss(&fitted, &row.ideal).abs() > limit);
+    let mut outliers: Vec<_> = outlying
+        .map(|row| Outlier { place: row.row.place.to_string(), ratio: miss(&fitted, &row.ideal).exp() })
+        .collect();
     outliers.sort_by(|a, b| b.ratio.ln().abs().total_cmp(&a.ratio.ln().abs()));
     if outliers.len() as f64 > MOST_OUTLYING * count as f64 {
         return Err(Error::Unusable(format!(

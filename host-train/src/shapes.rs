@@ -2,7 +2,7 @@
 
 use cahr_core::loops::Form;
 use cahr_core::period::Period;
-use cahr_core::{Corners, Shape, Waveform};
+use cahr_core::{Corners, SAMPLES, Shape, Waveform};
 use fastrand::Rng;
 use std::f32::consts::{PI, TAU};
 
@@ -127,6 +127,38 @@ pub(crate) fn converter(random: &mut Rng) -> Outline {
             curve(|time| if time < on { ring(time) / on } else { -ring(time - on) / (1.0 - on) })
         }
     }
+}
+
+/// A rise and a fall of one to three slopes each, which may differ widely, with or without pauses.
+pub(crate) fn uneven(random: &mut Rng) -> Outline {
+    let (mut levels, briefest) = (Vec::new(), log_between(random, 0.003, 0.3));
+    for sign in [1.0, -1.0] {
+        let shares: Vec<f32> = (0..random.usize(1..4)).map(|_| log_between(random, 0.1, 1.0)).collect();
+        for share in &shares {
+            let duration = log_between(random, briefest, 1.0);
+            levels.push((duration, sign * share / shares.iter().sum::<f32>() / duration));
+            levels.extend((random.u8(..4) == 0).then(|| (log_between(random, 0.1, 1.0), 0.0)));
+        }
+    }
+    integrate(&levels)
+}
+
+/// A shape with ripple or with ringing after its tips, at a peak of one.
+pub(crate) fn rippled(shape: Shape, random: &mut Rng) -> Outline {
+    let mut clean = [0.0; SAMPLES];
+    let _ = shape.render(&mut clean);
+    let (size, cycles, phase) = (log_between(random, 0.005, 0.25), log_between(random, 3.0, 50.0), TAU * random.f32());
+    let (cycles, decay) = if random.bool() { (cycles.round(), 0.0) } else { (cycles, log_between(random, 4.0, 40.0)) };
+    let top = (0..SAMPLES).max_by(|&a, &b| clean[a].total_cmp(&clean[b])).unwrap_or(0);
+    let flux = |at: usize| {
+        let wave = |start: usize, phase: f32| {
+            let time = ((at + SAMPLES - start) % SAMPLES) as f32 / SAMPLES as f32;
+            (-decay * time).exp() * (TAU * cycles * time + phase).sin()
+        };
+        clean[at % SAMPLES]
+            + size * if decay > 0.0 { (wave(0, 0.0) - wave(top, 0.0)) * (phase - PI).signum() } else { wave(0, phase) }
+    };
+    integrate(&(0..SAMPLES).step_by(2).map(|at| (1.0, flux(at + 2) - flux(at))).collect::<Vec<_>>())
 }
 
 /// The form of one of [`converter`]'s shapes, taken whole.

@@ -1,6 +1,6 @@
 //! A first look at a data set: whether its rows make sense, and what each one is to the models.
 
-use crate::idealise::{idealise, sampled};
+use crate::idealise::idealise;
 use crate::loop_shape::LoopShape;
 use crate::progress::Monitor;
 use cahr_core::compact::site::Site;
@@ -91,9 +91,9 @@ fn one_loop(workspace: &mut Workspace, flux: &Flux) -> Result<(Loop, Summary), c
     let offsets = Interval::new(-OFFSET_LIMIT * summary.peak_t, OFFSET_LIMIT * summary.peak_t);
     offsets.check(Quantity::MeanFlux, summary.mean_t).map_err(cahr_core::Error::DcOffset)?;
     Interval::new(0.0, NOISE_LIMIT).require(Quantity::Ripple, period.noise.abs())?;
-    if loaded.is_sampled && period.minor_travel > MINOR_LOOP_LIMIT {
+    if let Some(time) = loaded.sampled_time.filter(|_| period.minor_travel > MINOR_LOOP_LIMIT) {
         let mut squares = 0.0;
-        period.split(&workspace.sampled_lines(&summary)?, &mut |minor| {
+        period.split(&workspace.sampled_lines(&summary, time)?, &mut |minor| {
             squares += (minor.peak_t / summary.peak_t).powi(2)
         });
         Interval::new(0.0, MINOR_LOOP_LIMIT).require(Quantity::MinorLoops, f32::sqrt(squares))?;
@@ -111,9 +111,10 @@ fn check<'a>(workspace: &mut Workspace, row: &'a Row) -> Result<Surveyed<'a>, ca
     Interval::new(-1e6, 1e6).require(Quantity::Bias, row.point.bias_a_per_m)?;
     let ideal_flux = idealise(&row.flux, measured.peak_t);
     let ideal = if row.flux.peak_t().is_some() { measured } else { one_loop(workspace, &ideal_flux)?.0 };
-    let loop_shape = row.field_a_per_m.as_ref().and_then(|field| LoopShape::fit(&*period(&row.flux).ok()?, field));
-    let random = &mut fastrand::Rng::with_seed(row.loss_w_per_m3.to_bits().into());
-    let sampled = one_loop(workspace, &sampled(&ideal_flux, measured.peak_t, random)?).map_or(ideal, |found| found.0);
+    let ideal_samples = period(&ideal_flux)?;
+    let fit = |field: &_| LoopShape::fit(&*period(&row.flux).ok()?, field, &ideal_samples);
+    let loop_shape = row.field_a_per_m.as_deref().and_then(fit);
+    let sampled = one_loop(workspace, &Flux::Samples(ideal_samples)).map_or(ideal, |found| found.0);
     let [measured, ideal, sampled] =
         [measured, ideal, sampled].map(|one| Sample::new(&one, row.point, row.loss_w_per_m3));
     Ok(Surveyed { row, summary, ideal_flux, measured, ideal, sampled, loop_shape })

@@ -6,6 +6,7 @@ use crate::compact::bias::{self, Biased};
 use crate::compact::law::ln_unbiased;
 use crate::compact::measured::{self, Plan};
 use crate::compact::teacher::Expectation;
+use crate::compact::trend::{self, Trend};
 use crate::compact::{datasheet, doubt};
 use crate::outliers::{self, Outlier};
 use crate::progress::{Monitor, Stage};
@@ -132,8 +133,8 @@ impl Job<'_> {
     /// The typical law, moved to the level of the rows, and the rows without their outliers.
     fn start(&self, rows: &mut Vec<Surveyed>) -> Result<(Law, Vec<Outlier>)> {
         let (mut law, ln_level) = (self.base.typical, outliers::ln_level(&self.base.prior, rows)?);
-        law.sum.biases.iter_mut().for_each(|bias| *bias += ln_level);
-        Ok((law, outliers::remove(&law, rows)?))
+        law.sum.terms.biases.iter_mut().for_each(|bias| *bias += ln_level);
+        Ok((law, outliers::remove(&law.sum, rows)?))
     }
 
     fn fit_unbiased(&self, rows: &mut Vec<Surveyed>, random: &mut Rng, monitor: &mut Monitor) -> Result<Fitted> {
@@ -143,10 +144,27 @@ impl Job<'_> {
         let (law, mut outliers) = self.start(rows)?;
         let mut table =
             Table { law, bias: parent.map_or(base.bias, |parent| parent.table().bias), ..Table::new_zeroed() };
+        let mut curves = settings.curves.as_ref().map(|curves| survey(&curves.rows, monitor)).transpose()?;
+        let mut makers = None;
+        if let Some(curves) = &mut curves {
+            require_rows(curves, MIN_DATASHEET_ROWS, "of the maker's curves")?;
+            let (start, left_out) = self.start(curves)?;
+            makers = Some(datasheet::of_sines(datasheet::fit_sines(
+                &start,
+                curves,
+                [steps[0].div_ceil(2), 0],
+                random,
+                monitor,
+            )?));
+            outliers.extend(left_out);
+        }
         let errors = if settings.is_datasheet {
             datasheet::fit(&mut table, rows, steps, random, monitor)?
         } else {
+            let of_parent = parent.map(trend::of_model);
+            let trend = makers.as_ref().map(Trend::of).or(of_parent.as_ref().map(Trend::of));
             let plan = Plan {
+                trend,
                 expectation: Expectation { prior: &base.prior, typical: &base.typical, parent },
                 tuning: base.tuning(),
                 steps,
@@ -164,18 +182,11 @@ impl Job<'_> {
             .for_each(|(coverage, rate)| coverage.rate = rate.into());
         table.limits = self.limits(rows, &table.law)?;
 
-        let mut maker_ratio = None;
-        if let Some(curves) = &settings.curves {
-            let mut curves = survey(&curves.rows, monitor)?;
-            require_rows(&curves, MIN_DATASHEET_ROWS, "of the maker's curves")?;
-            let (start, left_out) = self.start(&mut curves)?;
-            let makers = datasheet::fit_sines(&start, &curves, [steps[0].div_ceil(2), 0], random, monitor)?;
-            let top_hz = ORIGIN[0] * makers.fitted[0].get().max.exp();
-            table.law.trend = makers.trend;
-            table.limits.frequency_hz.0[1] = table.limits.frequency_hz.get().max.max(top_hz).into();
-            outliers.extend(left_out);
-            maker_ratio = ratio(&table, &curves);
+        if let Some((_, [paces, ..])) = makers {
+            table.limits.frequency_hz.0[1] =
+                table.limits.frequency_hz.get().max.max(ORIGIN[0] * paces.max.exp()).into();
         }
+        let maker_ratio = curves.and_then(|curves| ratio(&table, &curves));
         Ok(Fitted { table, errors: [errors, Vec::new()], outliers, maker_ratio })
     }
 

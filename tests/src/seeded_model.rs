@@ -56,15 +56,17 @@ fn table(rng: &mut Rng, is_calibrated: bool) -> Table {
     (limits.permeability, limits.saturation_t) =
         (against_temperature(1200.0, 300.0), against_temperature(0.58, -0.028));
 
-    (law.fitted, law.fastest, law.leeway) = (measured, 2.0.into(), 0.8.into());
-    scramble(rng, &mut law.sum, 0.15);
-    law.sum.biases = [11.5, 11.0, 10.0, 8.0, 10.0, 10.0, 9.0, 7.0].map(|bias| (bias + uniform(rng, -0.3, 0.3)).into());
+    (law.fitted, law.sum.resonance, law.leeway) = (measured, 2.0.into(), 0.8.into());
+    scramble(rng, &mut law.sum.terms, 0.15);
+    // The powers of the frequency.
+    law.sum.terms.weights[5] = [0.0, 0.5, 1.0, 1.0, 0.0, 0.5, 1.0, 1.0].map(Number::from);
+    law.sum.terms.weights[9] = [0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0].map(Number::from);
+    let levels = [11.5, 11.0, 10.0, 8.0, 10.0, 10.0, 9.0, 7.0];
+    law.sum.terms.biases = levels.map(|level| (level + uniform(rng, -0.3, 0.3)).into());
     scramble(rng, &mut law.correction, 0.3);
-    for (pace, plane) in law.trend.iter_mut().enumerate() {
-        for (size, line) in plane.iter_mut().enumerate() {
-            let at = |n: usize| 1.3 * pace as f32 + 2.3 * size as f32 + 0.02 * (n as f32 - 6.0) * (n as f32 - 6.0);
-            *line = std::array::from_fn(|n| (at(n) + uniform(rng, -0.05, 0.05)).into());
-        }
+    for (size, line) in law.trend.iter_mut().enumerate() {
+        let at = |n: usize| 0.4 * size as f32 + 0.02 * (n as f32 - 6.0) * (n as f32 - 6.0);
+        *line = std::array::from_fn(|n| [(); 2].map(|()| (at(n) + uniform(rng, -0.05, 0.05)).into()));
     }
 
     (bias.fitted, bias.largest_share, bias.width) = (measured, 0.4.into(), 0.05.into());

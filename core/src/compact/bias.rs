@@ -53,7 +53,7 @@ impl BiasLaw {
     /// ln of the factor on the loss.
     #[inline(always)]
     pub fn ln_factor(&self, site: Site, form: &Form, share: f32, saturation_t: f32) -> f32 {
-        strength(share) * self.factor.forward(&self.inputs(site, form, share, saturation_t)).2
+        strength(share) * self.factor.forward(&self.inputs(site, form, share, saturation_t))
     }
 
     /// How much the factor rests on other ferrites: zero amid this one's measurements, and one far from them.

@@ -1,25 +1,11 @@
-//! The loss of one loop without DC bias: a sum of positive terms, a bounded correction, and a trend beyond the data.
+//! The loss of one loop without DC bias: a sum of positive terms, times a bounded correction.
 
 use super::site::Site;
-use super::table::{Law, TREND_POINTS, at_temperature, locate};
+use super::table::{COLDEST_C, Law, STEP_K, Sum, TEMPERATURES, TREND_SIZES, locate};
 use crate::lanes::{Lanes, limited, rolled};
 use crate::loops::Form;
 use crate::math::{exp, ln};
-use crate::perceptron::{Dense, linear_block, squash};
-
-/// The powers to which each term of the energy per cycle raises the frequency, and the moments `root`, `first`,
-/// `second` and `dwell` of the [`Form`].
-///
-/// The first four terms are integrals of the slope to the powers 0, ½, 1 and 2 over the flux: hysteresis, excess loss,
-/// and eddy currents below and near resonance. The others stand in for sums over harmonics, and give the relaxation that
-/// a pause adds. No power is negative, so no term falls when the frequency rises or a slope steepens.
-pub const POWERS: [[f32; 8]; 5] = [
-    [0.0, 0.5, 1.0, 2.0, 0.0, 0.0, 1.0, 2.0],
-    [0.0, 1.0, 0.0, 0.0, 1.0, 1.0, 0.0, 0.0],
-    [0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 1.0],
-    [0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0],
-    [0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 1.0, 0.0],
-];
+use crate::perceptron::{BEND_PEAK, bend};
 
 /// The most by which the correction moves ln P. The sum alone is within about 0.15 of nineteen measured rows in twenty.
 pub const CORRECTION_LIMIT: f32 = 0.4;
@@ -30,25 +16,14 @@ pub const INPUT_LIMIT: f32 = 3.5;
 /// The [`Form::first`] of a sine.
 pub const SINE_SHARPNESS: f32 = 0.21;
 
-/// The first point of the trend and the step to the next: in pace from 10 kHz to 3 MHz, and in size from 4 to 400 mT.
-pub const TREND_GRID: [[f32; 2]; 2] = [[-2.708, 0.951], [-2.708, 0.921]];
+/// The trend's first size and the step to the next, from 4 to 400 mT.
+pub const TREND_GRID: [f32; 2] = [-2.708, 0.921];
 
-/// What the coefficients of the sum depend on.
+/// Zero for the terms that stand for hysteresis and excess loss, and one for eddy currents. Temperature acts differently
+/// on the two.
 #[inline(always)]
-pub fn sum_inputs(Site { size, warmth, .. }: Site) -> [f32; 5] {
-    [size, warmth, size * size, size * warmth, warmth * warmth]
-}
-
-/// Each term's part in the loss, over the frequency and the square of the peak.
-#[inline(always)]
-pub fn terms(sum: &Dense<5, 8>, site: Site, form: &Form) -> [f32; 8] {
-    let logs = [site.pace, form.root, form.first, form.second, form.dwell];
-    let mut terms = [0.0; 8];
-    linear_block::<8, 1>(&sum.apply(&sum_inputs(site)), &logs, (POWERS.as_chunks().0, 0), &mut terms);
-    for term in rolled(&mut terms[..]) {
-        *term = exp(*term);
-    }
-    terms
+pub const fn kind(term: usize) -> usize {
+    term / 2 % 2
 }
 
 /// The inputs of the correction. Each spans about ±1.5 over MagNet's data.
@@ -67,40 +42,78 @@ pub fn correction_inputs(site: Site, form: &Form) -> [f32; 9] {
     ]
 }
 
-impl Law {
-    /// The site nearest to `site` at which the sum and the correction were fitted, for a loop of this form.
+impl Sum {
+    /// Five numbers that the terms' coefficients depend on, and the logarithms of five that the terms are powers of.
+    ///
+    /// The last is the pace of a triangle as steep as the slopes that lose most. It levels off at the resonance, above
+    /// which a ferrite's loss goes with the square of the voltage. So a brief spike is not charged with the cube.
     #[inline(always)]
-    pub fn nearest_fitted(&self, site: Site, form: &Form) -> Site {
-        Site { pace: site.pace.lesser(self.fastest.get() - form.first), ..site }.within(&self.fitted)
+    pub fn inputs(&self, Site { pace, size, warmth }: Site, form: &Form) -> [f32; 10] {
+        let (steepest, resonance) = (pace + (form.second - form.first), self.resonance.get());
+        let steep =
+            0.5 * (steepest + resonance - ((steepest - resonance) * (steepest - resonance) + 1.0).square_root());
+        [size, warmth, size * size, size * warmth, warmth * warmth, pace, form.root, form.first, form.dwell, steep]
+    }
+}
+
+impl Law {
+    /// Each term's part in the loss, over the frequency and the square of the peak.
+    #[inline(always)]
+    pub fn terms(&self, site: Site, fitted: Site, form: &Form) -> [f32; 8] {
+        let held = Site { pace: site.pace, ..fitted };
+        let mut terms = self.sum.terms.apply(&self.sum.inputs(held, form));
+        let mut trend = [0.0; 2];
+        if held != site {
+            let (there, here) = (self.trend_at(held), self.trend_at(site));
+            trend = [here[0] - there[0], here[1] - there[1]];
+        }
+        for (index, term) in rolled(&mut terms[..]).iter_mut().enumerate() {
+            *term = exp(*term + trend[kind(index)]);
+        }
+        terms
     }
 
-    /// ln of the sum of positive terms, in W/m³.
+    /// ln of the sum of positive terms, in W/m³. `fitted` is the nearest site inside [`Law::fitted`].
     #[inline(always)]
-    pub fn ln_sum(&self, site: Site, form: &Form) -> f32 {
-        let [a, b, c, d, e, f, g, h] = terms(&self.sum, site, form);
+    pub fn ln_sum(&self, site: Site, fitted: Site, form: &Form) -> f32 {
+        let [a, b, c, d, e, f, g, h] = self.terms(site, fitted, form);
         site.pace + 2.0 * site.size + ln(((a + e) + (c + g)) + ((b + f) + (d + h)))
     }
 
     /// The correction to ln P, from [`correction_inputs`].
     #[inline(always)]
     pub fn ln_correction(&self, inputs: &[f32; 9]) -> f32 {
-        CORRECTION_LIMIT * squash([self.correction.forward(inputs).2])[0]
+        CORRECTION_LIMIT * bend(limited(self.correction.forward(inputs), BEND_PEAK))
     }
 
-    /// The trend's ln P for a sine that is as steep as a loop of this form.
-    #[inline(never)]
-    pub fn ln_trend(&self, site: Site, form: &Form) -> f32 {
-        let [[first_pace, pace_step], [first_size, size_step]] = TREND_GRID;
-        let pace = site.pace + (form.first - SINE_SHARPNESS);
-        let (slower, along_pace) = locate((pace - first_pace) * (1.0 / pace_step), TREND_POINTS[0]);
-        let (smaller, along_size) = locate((site.size - first_size) * (1.0 / size_step), TREND_POINTS[1]);
-        let (celsius, slow, fast) = (site.temperature_c(), &self.trend[slower], &self.trend[slower + 1]);
-        let (corner, faster) = (at_temperature(&slow[smaller], celsius), at_temperature(&fast[smaller], celsius));
-        let larger = at_temperature(&slow[smaller + 1], celsius);
-        let twist = at_temperature(&fast[smaller + 1], celsius) - faster - larger + corner;
-        // Past the grid the slopes are those at its edge. Letting them twist on would turn them negative in the end.
-        let [inner_pace, inner_size] = [along_pace.greater(0.0).lesser(1.0), along_size.greater(0.0).lesser(1.0)];
-        let twisted = along_pace * inner_size + inner_pace * (along_size - inner_size);
-        corner + (faster - corner) * along_pace + (larger - corner) * along_size + twist * twisted
+    /// ln P at any site, and the correction's inputs.
+    #[cfg_attr(target_pointer_width = "64", inline(always))]
+    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+    pub fn ln_loss(&self, site: Site, form: &Form) -> (f32, [f32; 9]) {
+        let fitted = site.within(&self.fitted);
+        let inputs = correction_inputs(fitted, form);
+        (self.ln_sum(site, fitted, form) + self.ln_correction(&inputs), inputs)
     }
+
+    /// The trend at a site's size and warmth, along straight lines that go on past the table's ends.
+    #[inline(never)]
+    pub fn trend_at(&self, site: Site) -> [f32; 2] {
+        let [(smaller, by_size), (cooler, by_warmth)] = trend_cell(site);
+        let between = |from: f32, to: f32, share: f32| from + (to - from) * share;
+        let mut values = [0.0; 2];
+        for (kind, value) in rolled(&mut values[..]).iter_mut().enumerate() {
+            let at = |size: usize, warmth: usize| self.trend[smaller + size][cooler + warmth][kind % 2].get();
+            *value = between(between(at(0, 0), at(0, 1), by_warmth), between(at(1, 0), at(1, 1), by_warmth), by_size);
+        }
+        values
+    }
+}
+
+/// The step of the trend's table that holds a site, or the nearest, and how far along it lies: in size and in warmth.
+#[inline(always)]
+pub fn trend_cell(site: Site) -> [(usize, f32); 2] {
+    [
+        locate((site.size - TREND_GRID[0]) * (1.0 / TREND_GRID[1]), TREND_SIZES),
+        locate((site.temperature_c() - COLDEST_C) * (1.0 / STEP_K), TEMPERATURES),
+    ]
 }

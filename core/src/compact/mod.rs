@@ -212,17 +212,21 @@ impl<'a> Compact<'a> {
     fn score_split(self, period: &Period, lines: Lines, around: Surroundings, stated_t: f32, own_t: f32) -> Scored {
         let mut minors = Score::default();
         let main = period.split(lines, &mut |minor| {
-            let signed_t = own_t + (minor.mean_t - period.whole.mean_t);
-            let dc_flux_t = (stated_t * stated_t + signed_t * signed_t).square_root();
-            let mut score = self.score(minor, &Surroundings { dc_flux_t, ..around }).score;
-            score.doubt_w_per_m3 +=
-                score.loss_w_per_m3 * MINOR_LOOP_WIDTH * (1.0 - minor.peak_t / period.whole.peak_t).abs();
-            minors.add(&score, 1.0);
+            minors.add(&self.score_minor(minor, &period.whole, &around, [stated_t, own_t]), 1.0);
         });
         let mut scored = self.score(&main, &around);
         minors.estimated_because = Reasons::when(minors.loss_w_per_m3 > 0.0, Reason::Shape);
         scored.score.add(&minors, 1.0);
         scored
+    }
+
+    #[inline(never)]
+    fn score_minor(self, minor: &Loop, whole: &Loop, around: &Surroundings, [stated_t, own_t]: [f32; 2]) -> Score {
+        let signed_t = own_t + (minor.mean_t - whole.mean_t);
+        let dc_flux_t = (stated_t * stated_t + signed_t * signed_t).square_root();
+        let mut score = self.score(minor, &Surroundings { dc_flux_t, ..*around }).score;
+        score.doubt_w_per_m3 += score.loss_w_per_m3 * MINOR_LOOP_WIDTH * (1.0 - minor.peak_t / whole.peak_t).abs();
+        score
     }
 
     /// Describes the first quantity that is out of range.

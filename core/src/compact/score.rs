@@ -2,10 +2,10 @@
 
 use super::site::Site;
 use super::table::Table;
-use super::{bias, calibration, law};
+use super::{bias, calibration};
 use crate::evidence::{Reason, Reasons};
 use crate::lanes::{Kernel, Lanes, rolled};
-use crate::loops::Loop;
+use crate::loops::{Form, Loop};
 use crate::math::exp;
 
 /// The widest half of a band, in ln P: a factor of ten.
@@ -67,10 +67,12 @@ pub struct Surroundings {
 pub struct Scored {
     /// The loss of one such loop in each period.
     pub score: Score,
-    /// From the loop's site to the nearest fitted one.
-    pub to_fitted: Site,
-    /// What the trend, the bias and the calibration add to ln P.
-    pub ln_additions: f32,
+    /// The loop's site.
+    pub site: Site,
+    /// Its form.
+    pub form: Form,
+    /// ln P while it runs, with the bias and the calibration.
+    pub ln_loss: f32,
     /// The square of the half-width that distance from the measurements adds.
     pub distance: f32,
 }
@@ -85,15 +87,10 @@ impl Kernel for ScoreLoop<'_> {
     fn run<L: Lanes, const BLOCK: usize>(self, _: L) -> Scored {
         let Self(table, Loop { peak_t, time, form, .. }, around) = self;
         let site = Site::new(around.frequency_hz / time, *peak_t, around.temperature_c);
-        let fitted = table.law.nearest_fitted(site, form);
-        let inputs = law::correction_inputs(fitted, form);
-        let ln_fitted = table.law.ln_sum(fitted, form) + table.law.ln_correction(&inputs);
+        let (mut ln_loss, inputs) = table.law.ln_loss(site, form);
         let (distance, mut estimated_because) = table.doubt.distance(site, form);
         let scatter = table.doubt.scatter(&inputs);
-        let (mut ln_additions, mut ln_calibration, mut variance) = (0.0, 0.0, scatter * scatter);
-        if fitted != site {
-            ln_additions = table.law.ln_trend(site, form) - table.law.ln_trend(fitted, form);
-        }
+        let (mut ln_calibration, mut variance) = (0.0, scatter * scatter);
         let share = (around.dc_flux_t.abs() / around.saturation_t).lesser(1.0);
         if table.calibration.is_present() {
             (ln_calibration, variance) =
@@ -101,21 +98,18 @@ impl Kernel for ScoreLoop<'_> {
         }
         if share > 0.0 {
             let unmeasured = table.bias.unmeasured(site, form, share);
-            ln_additions += table.bias.ln_factor(site, form, share, around.saturation_t);
+            ln_loss += table.bias.ln_factor(site, form, share, around.saturation_t);
             variance += table.bias.variance(share, unmeasured);
             estimated_because |= Reasons::when(unmeasured > NOTICEABLY_UNMEASURED, Reason::Bias);
         }
-        let uncalibrated_w_per_m3 = exp(ln_fitted + ln_additions) * time;
+        let uncalibrated_w_per_m3 = exp(ln_loss) * time;
         let loss_w_per_m3 = uncalibrated_w_per_m3 * if ln_calibration == 0.0 { 1.0 } else { exp(ln_calibration) };
         let doubt_w_per_m3 = loss_w_per_m3 * (variance + distance).square_root().lesser(WIDEST);
         Scored {
             score: Score { loss_w_per_m3, uncalibrated_w_per_m3, doubt_w_per_m3, estimated_because },
-            to_fitted: Site {
-                pace: fitted.pace - site.pace,
-                size: fitted.size - site.size,
-                warmth: fitted.warmth - site.warmth,
-            },
-            ln_additions: ln_additions + ln_calibration,
+            site,
+            form: *form,
+            ln_loss: ln_loss + ln_calibration,
             distance,
         }
     }

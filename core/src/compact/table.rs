@@ -12,8 +12,8 @@ pub const COLDEST_C: f32 = -40.0;
 /// See [`TEMPERATURES`].
 pub const STEP_K: f32 = 20.0;
 
-/// The trend's points along the frequency and along the peak.
-pub const TREND_POINTS: [usize; 2] = [7, 6];
+/// The trend's points along the peak.
+pub const TREND_SIZES: usize = 6;
 
 /// How many measured shapes are kept, to tell how far another lies from them.
 pub const KNOWN_SHAPES: usize = 16;
@@ -62,18 +62,25 @@ stored! {
         pub saturation_t: [Number; TEMPERATURES],
     }
 
+    /// The sum of positive terms.
+    pub struct Sum {
+        /// ln of each of the eight terms, from [`Sum::inputs`].
+        pub terms: Dense<10, 8>,
+        /// The pace above which the loss no longer grows with the cube of the slope.
+        pub resonance: Number,
+    }
+
     /// The loss without DC bias.
     pub struct Law {
-        /// Where the sum and the correction were fitted, along each of a site's three coordinates.
+        /// Where there were data, along each of a site's three coordinates.
         pub fitted: [Span; 3],
-        /// The largest sum of a site's pace and ln of the sharpness that they were fitted at.
-        pub fastest: Number,
-        /// The logarithms of the coefficients of the sum's eight terms.
-        pub sum: Dense<5, 8>,
+        /// The sum of positive terms.
+        pub sum: Sum,
         /// The bounded correction to the sum.
-        pub correction: Perceptron<9, 24, 12>,
-        /// ln P of a sine against frequency, peak and temperature. Only its differences are used.
-        pub trend: [[[Number; TEMPERATURES]; TREND_POINTS[1]]; TREND_POINTS[0]],
+        pub correction: Perceptron<9, 24, 16>,
+        /// ln of a factor on the terms of each [kind](super::law::kind), against peak and temperature. Only its differences
+        /// from the nearest fitted site are used.
+        pub trend: [[[Number; 2]; TEMPERATURES]; TREND_SIZES],
         /// The most by which the network may move ln P away from the compact model's.
         pub leeway: Number,
     }
@@ -83,7 +90,7 @@ stored! {
         /// Where the perceptron was fitted, along each of a site's three coordinates.
         pub fitted: [Span; 3],
         /// ln of the factor on the loss, over the bias's strength.
-        pub factor: Perceptron<8, 16, 12>,
+        pub factor: Perceptron<8, 16, 16>,
         /// The largest measured DC flux density, as a share of saturation. Zero if none was measured.
         pub largest_share: Number,
         /// The measured pace, warmth, ln of the sharpness, and dwell.

@@ -47,8 +47,6 @@ pub struct Output {
     pub ln_loss: f32,
     /// The residual's inputs.
     pub residual_inputs: [f32; CONDITIONS + 1],
-    /// The residual's hidden layer.
-    pub residual_hidden: [f32; 8],
 }
 
 impl Network<'_> {
@@ -84,9 +82,9 @@ impl Network<'_> {
         let ln_loop_loss = libm::logf(loop_loss);
         let mut residual_inputs = [libm::logf(loop_loss / self.scales.loss_w_per_m3) * LN_LOSS_SCALE; CONDITIONS + 1];
         residual_inputs[..CONDITIONS].copy_from_slice(conditions);
-        let residual_hidden = RESIDUAL_HIDDEN.squashed(self.weights, &residual_inputs);
+        let residual_hidden: [f32; 8] = RESIDUAL_HIDDEN.squashed(self.weights, &residual_inputs);
         let [residual] = RESIDUAL_OUTPUT.linear(self.weights, &residual_hidden);
         let ln_loss = ln_loop_loss + residual;
-        Output { area, field_scale_a_per_m, ln_loop_loss, ln_loss, residual_inputs, residual_hidden }
+        Output { area, field_scale_a_per_m, ln_loop_loss, ln_loss, residual_inputs }
     }
 }

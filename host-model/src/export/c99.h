@@ -6,7 +6,7 @@ typedef struct {
 
 /* A closed loop: its size, its duration in periods, and numbers of its shape that are 0 for a symmetric triangle. */
 typedef struct {
-    float peak_t, mean_t, time, root, first, second, dwell, asymmetry;
+    float peak_t, time, root, first, second, dwell, asymmetry;
 } $_loop;
 
 /* ln of the frequency, ln of the peak, and the temperature, each counted from the middle of the data. */
@@ -35,26 +35,17 @@ static inline float $_clamp(float x, float low, float high) { return $_min($_max
 static inline float $_limit(float x, float bound) { return $_clamp(x, -bound, bound); }
 static inline int $_inside(float x, float low, float high) { return x >= low && x <= high; }
 
-static inline float $_tanh(float value) {
-    const float *c = $_tanh_terms;
-    const float x = $_limit(value, $_tanh_limit), z = x * x;
-    return x * ((z + c[1]) * z + c[0]) / ((z * c[4] + c[3]) * z + c[2]);
-}
+static inline float $_bend(float x) { return x / (1.0f + x * x * 0.25f); }
 
-/* Adds each input's products to the sums, and returns the end of the weights. */
-static inline const float *$_accumulate(const float *weights, const float *in, int inputs, float *sums, int outputs) {
+/* A linear layer, whose biases come first. Returns the end of its weights. */
+static inline const float *$_layer(const float *weights, const float *in, int inputs, float *out, int outputs) {
     int i, o;
+    for (o = 0; o < outputs; o++) out[o] = *weights++;
     for (i = 0; i < inputs; i++) {
         const float value = in[i];
-        for (o = 0; o < outputs; o++) sums[o] += *weights++ * value;
+        for (o = 0; o < outputs; o++) out[o] += *weights++ * value;
     }
     return weights;
-}
-
-static inline const float *$_layer(const float *weights, const float *in, int inputs, float *out, int outputs) {
-    int o;
-    for (o = 0; o < outputs; o++) out[o] = weights[o];
-    return $_accumulate(weights + outputs, in, inputs, out, outputs);
 }
 
 /* `hidden` has room for both hidden layers. */
@@ -62,9 +53,9 @@ static inline float $_perceptron(const float *weights, const float *in, int inpu
     float out;
     int o;
     weights = $_layer(weights, in, inputs, hidden, first);
-    for (o = 0; o < first; o++) hidden[o] = $_tanh(hidden[o]);
+    for (o = 0; o < first; o++) hidden[o] = $_bend(hidden[o]);
     weights = $_layer(weights, hidden, first, hidden + first, second);
-    for (o = first; o < first + second; o++) hidden[o] = $_tanh(hidden[o]);
+    for (o = first; o < first + second; o++) hidden[o] = $_bend(hidden[o]);
     $_layer(weights, hidden + first, second, &out, 1);
     return out;
 }
@@ -87,10 +78,22 @@ static inline $_site $_within($_site site, const float *spans) {
     return site;
 }
 
-/* ln P where there were data: a sum of positive terms, times a bounded correction. */
-static inline float $_ln_fitted($_site at, const $_loop *loop) {
-    const float place[5] = {at.size, at.warmth, at.size * at.size, at.size * at.warmth, at.warmth * at.warmth};
-    const float logs[5] = {at.pace, loop->root, loop->first, loop->second, loop->dwell};
+/* ln of a factor on the terms of one kind. Its differences carry the loss beyond the data. */
+static inline float $_ln_trend($_site at, int kind) {
+    const float temperature_c = $_origin[2] + at.warmth * $_warmth_k;
+    const float size = (at.size - $_trend_grid[0]) / $_trend_grid[1];
+    const int smaller = $_locate(size, $_trend_sizes);
+    const float *table = $_trend + (kind * $_trend_sizes + smaller) * $_temperatures;
+    const float below = $_at_temperature(table, temperature_c);
+    return below + ($_at_temperature(table + $_temperatures, temperature_c) - below) * (size - (float)smaller);
+}
+
+/* ln P without a bias: a sum of positive terms, times a bounded correction. */
+static inline float $_ln_loss($_site site, const $_loop *loop) {
+    const $_site at = $_within(site, $_fitted);
+    const float beyond = site.pace + (loop->second - loop->first) - $_resonance;
+    const float logs[10] = {at.size, at.warmth, at.size * at.size, at.size * at.warmth, at.warmth * at.warmth,
+        site.pace, loop->root, loop->first, loop->dwell, $_resonance + 0.5f * (beyond - sqrtf(beyond * beyond + 1.0f))};
     const float inputs[$_correction_inputs] = {
         1.5f * at.pace,
         at.size,
@@ -102,32 +105,14 @@ static inline float $_ln_fitted($_site at, const $_loop *loop) {
         3.0f * loop->asymmetry - 0.7f,
         $_limit(3.0f * (loop->second - loop->first - 2.0f * loop->root) - 0.5f, $_input_limit),
     };
-    float terms[8], hidden[$_correction_first + $_correction_second], sum = 0.0f, correction;
+    float terms[8], trend[2], hidden[$_correction_first + $_correction_second], sum = 0.0f, correction;
     int i;
-    $_layer($_sum, place, 5, terms, 8);
-    $_accumulate($_powers, logs, 5, terms, 8);
-    for (i = 0; i < 8; i++) sum += expf(terms[i]);
+    $_layer($_sum, logs, 10, terms, 8);
+    for (i = 0; i < 2; i++) trend[i] = $_ln_trend(site, i) - $_ln_trend(at, i);
+    for (i = 0; i < 8; i++) sum += expf(terms[i] + trend[i / 2 % 2]);
     correction = $_perceptron($_correction, inputs, $_correction_inputs, hidden,
         $_correction_first, $_correction_second);
-    return at.pace + 2.0f * at.size + logf(sum) + $_correction_limit * $_tanh(correction);
-}
-
-/* ln P of a sine as steep as the loop. Its differences carry the loss beyond the data. */
-static inline float $_ln_trend($_site at, const $_loop *loop) {
-    const float temperature_c = $_origin[2] + at.warmth * $_warmth_k;
-    const float pace = (at.pace + (loop->first - $_sine_sharpness) - $_trend_grid[0]) / $_trend_grid[1];
-    const float size = (at.size - $_trend_grid[2]) / $_trend_grid[3];
-    const int slower = $_locate(pace, $_trend_paces), smaller = $_locate(size, $_trend_sizes);
-    const float along_pace = pace - (float)slower, along_size = size - (float)smaller;
-    const float inner_pace = $_clamp(along_pace, 0.0f, 1.0f), inner_size = $_clamp(along_size, 0.0f, 1.0f);
-    const float *slow = $_trend + (slower * $_trend_sizes + smaller) * $_temperatures;
-    const float *fast = slow + $_trend_sizes * $_temperatures;
-    const float corner = $_at_temperature(slow, temperature_c);
-    const float faster = $_at_temperature(fast, temperature_c);
-    const float larger = $_at_temperature(slow + $_temperatures, temperature_c);
-    const float twist = $_at_temperature(fast + $_temperatures, temperature_c) - faster - larger + corner;
-    return corner + (faster - corner) * along_pace + (larger - corner) * along_size +
-        twist * (along_pace * inner_size + inner_pace * (along_size - inner_size));
+    return site.pace + 2.0f * site.size + logf(sum) + $_correction_limit * $_bend($_limit(correction, $_bend_peak));
 }
 
 /* ln of the factor for a DC flux density of this share of saturation, over the bias's strength. */
@@ -162,15 +147,12 @@ static inline float $_ln_calibration($_site at, const $_loop *loop, float streng
 static inline float $_score(const $_period *period, const $_loop *loop, float dc_flux_t) {
     const float share = $_min(dc_flux_t / period->saturation_t, 1.0f);
     const float strength = 3.0f * share * share / (share + $_knee);
-    $_site site, fitted;
+    $_site site;
     float ln_loss;
     site.pace = logf(period->frequency_hz / loop->time * (1.0f / $_origin[0]));
     site.size = logf(loop->peak_t * (1.0f / $_origin[1]));
     site.warmth = (period->temperature_c - $_origin[2]) * (1.0f / $_warmth_k);
-    fitted = site;
-    fitted.pace = $_min(site.pace, $_fastest - loop->first);
-    fitted = $_within(fitted, $_fitted);
-    ln_loss = $_ln_fitted(fitted, loop) + ($_ln_trend(site, loop) - $_ln_trend(fitted, loop));
+    ln_loss = $_ln_loss(site, loop);
     if (share > 0.0f) ln_loss += strength * $_ln_bias(site, loop, share, period->saturation_t);
     return expf(ln_loss + $_ln_calibration(site, loop, strength)) * loop->time;
 }
@@ -219,12 +201,10 @@ static inline $_loop $_loop_of(const $_stretch *stretch, float low_t, float high
     const float cut = $_max(root - $_longest_pauses, 0.0f);
     $_loop loop;
     loop.peak_t = peak_t;
-    loop.mean_t = stretch->mean_t;
     loop.time = time * expf(-2.0f * cut);
     loop.root = root - cut;
     loop.first = $_ln_moment(stretch->first * per_travel * per_slope) - 2.0f * cut;
     loop.second = $_ln_moment(stretch->second * per_travel * per_slope * per_slope) - 4.0f * cut;
-    loop.second = $_min(loop.second, 2.0f * loop.first + $_spike_limit);
     loop.dwell = $_ln_moment(3.0f * $_min(variance + 0.5f * offset * offset, 1.0f));
     loop.asymmetry = lean * lean;
     return loop;
@@ -245,7 +225,8 @@ static inline void $_close(const $_period *period, $_rainflow *flow, int is_earl
     if (swing_t > 0.0f && (swing_t > $_negligible[0] * period->swing_t ||
             minor.first > $_negligible[1] * period->slope_integral)) {
         const $_loop loop = $_loop_of(&minor, low_t, high_t);
-        const float own_t = loop.mean_t + flow->top_t - period->mean_t;
+        /* A small loop's bias is its middle, and that of one of the full swing is the period's mean. */
+        const float own_t = high_t + (flow->top_t - period->mean_t) * (1.0f - swing_t / period->swing_t);
         flow->loss_w_per_m3 += $_score(period, &loop, sqrtf(period->dc_flux_t * period->dc_flux_t + own_t * own_t));
     }
     /* To its parent a small loop is a pause. */

@@ -3,12 +3,11 @@
 use super::subject::Subject;
 use crate::{OwnedModel, Result};
 use cahr_core::compact::site::{ORIGIN, WARMTH_K};
-use cahr_core::compact::table::{COLDEST_C, STEP_K, Span, TEMPERATURES, TREND_POINTS};
+use cahr_core::compact::table::{COLDEST_C, STEP_K, Span, TEMPERATURES, TREND_SIZES};
 use cahr_core::compact::{LEAST, SPLIT_TRAVEL, STEEPEST, bias, calibration, law};
 use cahr_core::controller::{IMBALANCE_LIMIT, MAX_STEPS};
-use cahr_core::loops::{LONGEST_PAUSES, SHORTEST_LINE, SPIKE_LIMIT};
-use cahr_core::math::{TANH, TANH_LIMIT};
-use cahr_core::perceptron::{Dense, Number, Perceptron};
+use cahr_core::loops::{LONGEST_PAUSES, SHORTEST_LINE};
+use cahr_core::perceptron::{BEND_PEAK, Dense, Number, Perceptron};
 use cahr_core::period::{NEGLIGIBLE, OPEN_STROKES};
 use cahr_core::rainflow::OVERSHOOT;
 use cahr_core::signal::LEAST_PEAK_T;
@@ -65,12 +64,7 @@ pub fn header(model: &OwnedModel, symbol: Option<&str>) -> Result<String> {
 
 fn numbers(compact: Compact) -> String {
     let table = compact.table();
-    let counts = [
-        ("temperatures", TEMPERATURES),
-        ("trend_paces", TREND_POINTS[0]),
-        ("trend_sizes", TREND_POINTS[1]),
-        ("open_strokes", OPEN_STROKES),
-    ];
+    let counts = [("temperatures", TEMPERATURES), ("trend_sizes", TREND_SIZES), ("open_strokes", OPEN_STROKES)];
     let scalars = [
         ("most_steps", MAX_STEPS as f32),
         ("imbalance_limit", IMBALANCE_LIMIT),
@@ -84,32 +78,29 @@ fn numbers(compact: Compact) -> String {
         ("least_swing_t", LEAST_PEAK_T),
         ("shortest_line", SHORTEST_LINE),
         ("longest_pauses", LONGEST_PAUSES),
-        ("spike_limit", SPIKE_LIMIT),
         ("overshoot", OVERSHOOT),
         ("warmth_k", WARMTH_K),
-        ("tanh_limit", TANH_LIMIT),
+        ("bend_peak", BEND_PEAK),
         ("correction_limit", law::CORRECTION_LIMIT),
         ("input_limit", law::INPUT_LIMIT),
-        ("sine_sharpness", law::SINE_SHARPNESS),
-        ("fastest", table.law.fastest.get()),
+        ("resonance", table.law.sum.resonance.get()),
         ("knee", bias::KNEE),
         ("largest_share", bias::LARGEST_FITTED_SHARE),
         ("reach", calibration::REACH),
     ];
+    let trend = (0..2).flat_map(|kind| table.law.trend.as_flattened().iter().map(move |point| point[kind].get()));
     let arrays = [
         ("frequency_hz", values(&table.limits.frequency_hz.0)),
         ("temperature_c", values(&table.limits.temperature_c.0)),
         ("split_travel", vec![SPLIT_TRAVEL.min, SPLIT_TRAVEL.max]),
         ("negligible", NEGLIGIBLE.to_vec()),
         ("origin", ORIGIN.to_vec()),
-        ("tanh_terms", [&TANH.numerator[..], &TANH.denominator].concat()),
         ("permeability", values(&table.limits.permeability)),
         ("saturation_t", values(&table.limits.saturation_t)),
         ("fitted", spans(&table.law.fitted)),
-        ("powers", law::POWERS.concat()),
-        ("sum", layer(&table.law.sum)),
-        ("trend_grid", law::TREND_GRID.concat()),
-        ("trend", values(table.law.trend.as_flattened().as_flattened())),
+        ("sum", layer(&table.law.sum.terms)),
+        ("trend_grid", law::TREND_GRID.to_vec()),
+        ("trend", trend.collect()),
         ("bias_fitted", spans(&table.bias.fitted)),
         ("calibration", values(&table.calibration.coefficients)),
     ];

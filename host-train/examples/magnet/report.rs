@@ -40,6 +40,14 @@ impl Answers {
         Self { found: found.collect(), rows: dataset.rows.len() }
     }
 
+    /// The answers of several materials together, with as many rows of each so that they count alike.
+    pub fn pooled<'a>(each: impl Iterator<Item = &'a Self>) -> Self {
+        const ROWS_EACH: usize = 2000;
+        let evenly = |one: &'a Self| (0..ROWS_EACH).filter_map(|at| one.found.get(at * one.found.len() / ROWS_EACH));
+        let found: Vec<_> = each.flat_map(evenly).copied().collect();
+        Self { rows: found.len(), found }
+    }
+
     pub fn answered_percent(&self) -> f64 {
         100.0 * self.found.len() as f64 / self.rows as f64
     }

@@ -136,7 +136,7 @@ pub fn datasheets(data: &Data, materials: &[&'static str]) -> Result<()> {
             .map(|rows| Answers::new(&model, rows, Path::Compact));
         let [covered, width] = later.band();
         Ok(Some((
-            material,
+            (material,
             [
                 own.error_percent(0.5),
                 later.error_percent(0.5),
@@ -144,7 +144,8 @@ pub fn datasheets(data: &Data, materials: &[&'static str]) -> Result<()> {
                 width,
                 earlier.error_percent(0.5),
                 earlier.band()[0],
-            ],
+            ]),
+            [later, earlier],
         )))
     })?;
     let headings = [
@@ -155,7 +156,12 @@ pub fn datasheets(data: &Data, materials: &[&'static str]) -> Result<()> {
         "Earlier campaign: median error",
         "In band",
     ];
-    print_table(headings, &results.into_iter().flatten().collect::<Vec<_>>());
+    let (rows, answers): (Vec<_>, Vec<_>) = results.into_iter().flatten().unzip();
+    print_table(headings, &rows);
+    let [later, earlier] = [0, 1].map(|campaign| Answers::pooled(answers.iter().map(|both| &both[campaign])));
+    let [covered, width] = later.band();
+    let figures = [f64::NAN, later.error_percent(0.5), covered, width, earlier.error_percent(0.5), earlier.band()[0]];
+    print_row("All rows", figures);
     Ok(())
 }
 

@@ -1,9 +1,10 @@
 //! Fitting the factor for DC bias to what the unbiased model leaves unexplained.
 
 use super::doubt::{covering, spans};
-use super::law::{LEAST_EXPONENTS, RISE_WEIGHT, STEP, Step, random_site, small_steps};
+use super::law::random_site;
 use super::marquardt::{Labelled, Regression, random_perceptron};
 use super::prior::BASE_SPANS;
+use super::steady::{self, Demand};
 use crate::compact::law::ln_unbiased;
 use crate::progress::Monitor;
 use crate::shapes;
@@ -11,9 +12,10 @@ use crate::survey::{Sample, Surveyed, span};
 use cahr_core::Compact;
 use cahr_core::compact::bias::{LARGEST_FITTED_SHARE, presence, strength};
 use cahr_core::compact::law::{SINE_SHARPNESS, correction_inputs};
-use cahr_core::compact::site::Site;
-use cahr_core::compact::table::{BiasLaw, Span, Table};
+use cahr_core::compact::site::{ORIGIN, Site};
+use cahr_core::compact::table::{BiasLaw, Law, Span, Table};
 use cahr_core::loops::Form;
+use cahr_core::range::Interval;
 use cahr_model::Result;
 use fastrand::Rng;
 use zerocopy::FromZeros;
@@ -40,13 +42,14 @@ const FILLER_WEIGHT_AMID: f32 = 0.03;
 /// The smallest bias of a model-labelled row, as a share of saturation.
 const LEAST_SHARE: f32 = 0.03;
 
-/// The factor may take back this share of the least rise with frequency or peak.
-const MOST_FALL: f32 = 0.65;
+/// The factor must leave this share of the least rise with frequency or peak.
+const LEAST_LEFT: f32 = 0.4;
 
-/// That is demanded for saturation flux densities in this span, from a hot ferrite's to a cold one's. The factor has more
-/// inputs than the unbiased law, so it gets this many times as many steps.
+/// The unbiased loss is counted on for at most this many times that rise, since its trend beyond the data may be flatter.
+const SURE_RISE: f32 = 1.15;
+
+/// That is demanded for saturation flux densities in this span, from a hot ferrite's to a cold one's.
 const SATURATIONS_T: [f32; 2] = [0.25, 0.66];
-const RISE_ROUNDS: usize = 3;
 
 const KNEE: f32 = 0.08;
 
@@ -88,13 +91,7 @@ impl Biased {
     fn labelled(&self, law: &BiasLaw, weight: f32) -> Labelled<8> {
         let Sample { site, form, ln_loss } = self.sample;
         let weight = if ln_loss < IMPLAUSIBLE { 0.0 } else { weight };
-        Labelled {
-            inputs: law.inputs(site, &form, self.share, self.saturation_t),
-            gain: strength(self.share),
-            target: ln_loss,
-            weight,
-            below: None,
-        }
+        Labelled::new(law.inputs(site, &form, self.share, self.saturation_t), strength(self.share), ln_loss, weight)
     }
 
     /// What one ferrite's departure from the others depends on: not the shape, except as a pace.
@@ -105,17 +102,47 @@ impl Biased {
     }
 }
 
-/// Rows that keep the factor from falling faster than the unbiased loss rises, up to saturation.
-fn rises(law: &BiasLaw, weight: f32, random: &mut Rng) -> Vec<Labelled<8>> {
-    let steps: Vec<Step> = (0..RISE_ROUNDS).flat_map(|_| small_steps(&law.fitted, random)).collect();
-    let rise = |Step { lower, upper, form, axis }: Step| {
-        let (share, saturation_t) =
-            (1.0 - random.f32().powi(2), shapes::between(random, SATURATIONS_T[0], SATURATIONS_T[1]));
-        let [below, inputs] = [lower, upper].map(|site| law.inputs(site, &form, share, saturation_t));
-        let target = -MOST_FALL * LEAST_EXPONENTS[axis] * STEP;
-        Labelled { inputs, gain: strength(share), target, weight: RISE_WEIGHT * weight, below: Some(below) }
-    };
-    steps.into_iter().map(rise).collect()
+/// The steps over which the loss rises least under a bias, up to saturation, and that rise as a share of the least
+/// without one. Where the `unbiased` law is not known, it is taken to rise by that least.
+fn falls(law: &BiasLaw, unbiased: Option<&Law>, weight: f32, random: &mut Rng) -> (f32, Vec<Labelled<8>>) {
+    steady::worst(steady::STEPS_TRIED, random, |random| {
+        let step @ Demand { of, less, allowed, .. } = steady::rise(&law.fitted, random);
+        let saturation_t = shapes::between(random, SATURATIONS_T[0], SATURATIONS_T[1]);
+        let room = 1.0 - ORIGIN[1] * of.0.size.exp() / saturation_t;
+        let share = Some(room * (1.0 - random.f32().powi(2))).filter(|&share| share > 0.0)?;
+        let [inputs, less] = [of, less?].map(|(site, form)| law.inputs(site, &form, share, saturation_t));
+        let rise = unbiased.map_or(allowed.min, |unbiased| step.value(unbiased).min(SURE_RISE * allowed.min));
+        let (gain, target) = (strength(share), Interval::new(LEAST_LEFT * allowed.min - rise, allowed.max));
+        let left = (rise + gain * (law.factor.forward(&inputs) - law.factor.forward(&less))) / allowed.min;
+        Some((left, Labelled { inputs, gain, target, weight: step.weight * weight, less: Some(less) }))
+    })
+}
+
+/// Fits the factor to the rows, and keeps it from falling faster than the unbiased loss rises.
+fn fit_rising(
+    (law, unbiased): (&mut BiasLaw, Option<&Law>),
+    mut rows: Vec<Labelled<8>>,
+    (regression, weight): (Regression, f32),
+    random: &mut Rng,
+    mut watch: impl FnMut(usize, f32) -> Result<()>,
+) -> Result<()> {
+    /// The falls are sought anew so many times.
+    const STAGES: usize = 4;
+    let stage = Regression { steps: regression.steps.div_ceil(STAGES), ..regression };
+    for _ in 0..STAGES {
+        rows.extend(falls(law, unbiased, weight, random).1);
+        law.factor = stage.fit(law.factor, &rows, |cost| watch(1, cost))?;
+    }
+    for mending in 1..=steady::MOST_MENDINGS {
+        let (least, steps) = falls(law, unbiased, weight * steady::STRICTER.powi(mending as i32), random);
+        if least >= steady::SAFE_RISE / 2.0 {
+            break;
+        }
+        rows.extend(steps);
+        law.factor =
+            Regression { steps: steady::MENDING_STEPS, ..regression }.fit(law.factor, &rows, |cost| watch(0, cost))?;
+    }
+    Ok(())
 }
 
 /// The law for a ferrite that was not measured under bias, from the rows of several that were.
@@ -130,9 +157,10 @@ pub(crate) fn across_ferrites(materials: &[Vec<Biased>]) -> Result<BiasLaw> {
         rows.iter().map(move |row| row.labelled(&law, weight))
     });
     let random = &mut Rng::with_seed(0);
+    let (rows, mut law) = (rows.collect(), BiasLaw { factor: random_perceptron(random), ..law });
     // These rows scatter ten times as much as one ferrite's.
-    let (start, rows) = (random_perceptron(random), rows.chain(rises(&law, 100.0, random)));
-    Ok(BiasLaw { factor: ACROSS_FERRITES.fit(start, &rows.collect::<Vec<_>>(), |_| Ok(()))?, ..law })
+    fit_rising((&mut law, None), rows, (ACROSS_FERRITES, 100.0), random, |_, _| Ok(()))?;
+    Ok(law)
 }
 
 /// Fits `table.bias` to the rows, which are in random order. Where they say nothing, it keeps the form that it has.
@@ -159,13 +187,7 @@ pub(crate) fn fit(
     let own = own.map(Span::from);
     let departing = |row: &Biased| {
         let Labelled { gain, weight, .. } = row.labelled(&law, 1.0);
-        Labelled {
-            inputs: row.departure_inputs(&own, largest_share),
-            gain,
-            target: -row.error(&before),
-            weight,
-            below: None,
-        }
+        Labelled::new(row.departure_inputs(&own, largest_share), gain, -row.error(&before), weight)
     };
     let departure = DEPARTURE.fit(
         random_perceptron::<4, 8, 4>(random),
@@ -180,19 +202,20 @@ pub(crate) fn fit(
             (random_site(random, &law.fitted), shapes::between(random, LEAST_SHARE, LARGEST_FITTED_SHARE));
         let saturation_t = Compact::new(table).magnetisation(site.temperature_c()).saturation_t;
         let mut filler = Biased { sample: Sample { site, form, ln_loss: 0.0 }, share, saturation_t };
-        let departs = strength(share) * departure.forward(&filler.departure_inputs(&own, largest_share)).2;
+        let departs = strength(share) * departure.forward(&filler.departure_inputs(&own, largest_share));
         filler.sample.ln_loss = (filler.error(&before) + departs).max(0.0);
         labelled
             .push(filler.labelled(&law, FILLER_WEIGHT * law.unmeasured(site, &form, share).max(FILLER_WEIGHT_AMID)));
     }
-    labelled.extend(rises(&law, 2.0, random));
     let regression = Regression { is_bounded: false, ridge: RIDGE, knee: KNEE, steps };
-    law.factor = regression.fit(law.factor, &labelled, |cost| monitor.advance(worth, cost))?;
+    fit_rising((&mut law, Some(&table.law)), labelled, (regression, 2.0), random, |steps, cost| {
+        monitor.advance(steps * worth, cost)
+    })?;
 
     // The width that each row needs, on top of the band that it would have without a bias.
     let needed = held_out.iter().map(|row| {
         let Sample { site, form, .. } = row.sample;
-        let scatter = table.doubt.scatter(&correction_inputs(table.law.nearest_fitted(site, &form), &form));
+        let scatter = table.doubt.scatter(&correction_inputs(site.within(&table.law.fitted), &form));
         f64::from((row.error(&law).powi(2) - scatter * scatter).max(0.0).sqrt() / presence(strength(row.share)))
     });
     law.width = (covering(needed, held_out.len()) as f32).into();

@@ -14,7 +14,7 @@ use cahr_model::statistics::{mean, quantile};
 
 /// The share of the measured core's rows that the fit band covers on the compact path. The network adds a little error of
 /// its own, and its paths then cover about a hundredth less.
-pub(crate) const COVERAGE: f64 = 0.96;
+pub(crate) const COVERAGE: f64 = 0.955;
 
 /// The pull of each of the scatter's weights towards zero, in rows.
 const RIDGE: f64 = 30.0;
@@ -26,6 +26,9 @@ const STRANGE_WIDTH: f32 = 0.4;
 /// If a whole kind of textbook shape was not measured, the sum's terms were not told apart. Those shapes then get about
 /// the first number as their variance, however near they look. The second is the mean unfamiliarity that counts as that.
 const LACKING_SHAPES: [f32; 2] = [0.19, 0.015];
+/// A rig makes its sines with another amplifier, so a ferrite that was measured with little else gets this much more for
+/// each unit of that mean. It makes the band cover about nineteen rows in twenty in the trial on sines alone.
+const SINES_ALONE: f32 = 1.6;
 const TEXTBOOK_PROBES: usize = 200;
 
 /// The samples' span along each of a site's coordinates, with a small margin.
@@ -33,7 +36,8 @@ pub(crate) fn spans(samples: &[Sample]) -> [Interval; 3] {
     coverage::spans(samples.iter().map(|sample| sample.site))
 }
 
-/// Records where the samples lie and what shapes they have. `ideal` are their ideal copies, in random order.
+/// Records where the samples lie and what shapes they have. `ideal` are their ideal copies, in random order. A datasheet
+/// has no `measured` ones, and a spread that allows for its sines.
 pub(crate) fn describe(doubt: &mut Doubt, ideal: &[Sample], measured: &[Sample]) {
     /// A rig's waveforms scatter around the ideal ones, and that is in the errors already. So this share counts as known.
     const FAMILIAR_SHARE: f64 = 0.98;
@@ -45,8 +49,9 @@ pub(crate) fn describe(doubt: &mut Doubt, ideal: &[Sample], measured: &[Sample])
     let textbook = (0..TEXTBOOK_PROBES).map(|_| doubt.unfamiliarity(&shapes::form_of(shapes::textbook(random, 1.0))));
     let lacking = (mean(textbook.map(f64::from)) as f32 - doubt.familiar.get()).max(0.0);
     let [weight, knee] = LACKING_SHAPES;
+    let of_rig = if measured.is_empty() { 0.0 } else { SINES_ALONE * lacking };
     doubt.strange_variance =
-        (STRANGE_WIDTH.powi(2) + weight * lacking.powi(2) / (lacking.powi(3) + knee.powi(3))).into();
+        (STRANGE_WIDTH.powi(2) + weight * lacking.powi(2) / (lacking.powi(3) + knee.powi(3)) + of_rig).into();
 }
 
 /// The half-width that would cover [`COVERAGE`] of new errors like these, which count as `count` independent ones.

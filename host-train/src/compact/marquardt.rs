@@ -1,7 +1,7 @@
 //! Robust least squares by Levenberg and Marquardt's method, and a perceptron fitted with it.
 
-use cahr_core::math::TANH_LIMIT;
-use cahr_core::perceptron::{Number, Perceptron, squash};
+use cahr_core::perceptron::{BEND_PEAK, Number, Perceptron, bend};
+use cahr_core::range::Interval;
 use cahr_model::Result;
 use cahr_model::algebra::{Cholesky, add_scaled, dot};
 use ndarray::{Array2, ArrayView2, linalg::general_mat_mul, s};
@@ -20,10 +20,10 @@ const BLOCK: usize = 96;
 /// A step that does not lower the cost is tried again with more damping, this many times at most.
 const RETRIES: usize = 12;
 
-/// Huber's loss and its slope: a square near zero, and straight past `knee` so that outliers pull less.
-pub(crate) fn huber(error: f32, knee: f32) -> (f32, f32) {
+/// Huber's loss: a square near zero, and straight past `knee` so that outliers pull less.
+fn huber(error: f32, knee: f32) -> f32 {
     let slope = error.clamp(-knee, knee);
-    (slope * (2.0 * error - slope), 2.0 * slope)
+    slope * (2.0 * error - slope)
 }
 
 /// The numbers of a stored part of a model.
@@ -105,7 +105,7 @@ impl<R: Sync, F: Sync, P: Fn(usize, usize) -> f64 + Sync> Fit<'_, R, F, P> {
     {
         let of_row = |row| {
             let (error, weight) = (self.error)(part, row, &mut []);
-            f64::from(weight * huber(error, self.knee).0)
+            f64::from(weight * huber(error, self.knee))
         };
         let (sums, numbers): (Vec<f64>, _) =
             (self.parts().map(|rows| rows.iter().map(of_row).sum()).collect(), numbers(part));
@@ -153,21 +153,27 @@ impl<R: Sync, F: Sync, P: Fn(usize, usize) -> f64 + Sync> Fit<'_, R, F, P> {
     }
 }
 
-/// A row for a perceptron, whose output times `gain` should be `target`.
+/// A row for a perceptron, whose output times `gain` should lie in `target`.
 #[derive(Clone, Copy)]
 pub(crate) struct Labelled<const I: usize> {
     pub inputs: [f32; I],
     pub gain: f32,
-    pub target: f32,
+    pub target: Interval,
     pub weight: f32,
-    /// If given, the row only demands that the output times `gain` exceeds that for these inputs by at least `target`.
-    pub below: Option<[f32; I]>,
+    /// If given, `target` is for the output times `gain` less the same for these inputs.
+    pub less: Option<[f32; I]>,
+}
+
+impl<const I: usize> Labelled<I> {
+    pub fn new(inputs: [f32; I], gain: f32, target: f32, weight: f32) -> Self {
+        Self { inputs, gain, target: Interval::new(target, target), weight, less: None }
+    }
 }
 
 /// How a perceptron is fitted.
 #[derive(Clone, Copy)]
 pub(crate) struct Regression {
-    /// Whether its output goes through tanh.
+    /// Whether its output is bent too, up to the peak.
     pub is_bounded: bool,
     /// The pull of each weight towards zero: the variance of a row's scatter over that of a usual weight.
     pub ridge: f64,
@@ -184,35 +190,37 @@ impl Regression {
         watch: impl FnMut(f32) -> Result<()>,
     ) -> Result<Perceptron<I, A, B>> {
         let output = |perceptron: &Perceptron<I, A, B>, inputs: &[f32; I], gain: f32, derivatives: &mut [f32]| {
-            let (first, second, output) = perceptron.forward(inputs);
-            let (output, through) = match squash([output]) {
-                [bounded] if self.is_bounded => {
-                    (bounded, if output.abs() < TANH_LIMIT { 1.0 - bounded * bounded } else { 0.0 })
-                }
-                _ => (output, 1.0),
-            };
+            let first_sums = perceptron.first.apply(inputs);
+            let first = first_sums.map(bend);
+            let second_sums = perceptron.second.apply(&first);
+            let second = second_sums.map(bend);
+            let [output] = perceptron.last.apply(&second);
+            let held = output.clamp(-BEND_PEAK, BEND_PEAK);
+            let (output, through) = if self.is_bounded { (bend(held), bend_slope(held)) } else { (output, 1.0) };
             if !derivatives.is_empty() {
                 let on_output = [gain * through];
-                let on_second = back(&perceptron.last.weights, &second, &on_output);
-                let on_first = back(&perceptron.second.weights, &first, &on_second);
+                let on_second = back(&perceptron.last.weights, &second_sums, &on_output);
+                let on_first = back(&perceptron.second.weights, &first_sums, &on_second);
                 outer(&second, &on_output, outer(&first, &on_second, outer(inputs, &on_first, derivatives)));
             }
             gain * output
         };
         let error = |perceptron: &Perceptron<I, A, B>, row: &Labelled<I>, derivatives: &mut [f32]| {
-            let Some(below) = &row.below else {
-                return (output(perceptron, &row.inputs, row.gain, derivatives) - row.target, row.weight);
-            };
-            let shortfall = output(perceptron, &row.inputs, row.gain, &mut [])
-                - output(perceptron, below, row.gain, &mut [])
-                - row.target;
-            if shortfall < 0.0 && !derivatives.is_empty() {
+            if row.target.width() == 0.0 && row.less.is_none() {
+                return (output(perceptron, &row.inputs, row.gain, derivatives) - row.target.min, row.weight);
+            }
+            let less =
+                |derivatives: &mut [f32]| row.less.map_or(0.0, |less| output(perceptron, &less, row.gain, derivatives));
+            let value = output(perceptron, &row.inputs, row.gain, &mut []) - less(&mut []);
+            let error = value - row.target.nearest(value);
+            // Most such rows are met, and then need no derivatives.
+            if error != 0.0 && !derivatives.is_empty() {
                 let mut lower = vec![0.0; derivatives.len()];
                 output(perceptron, &row.inputs, row.gain, derivatives);
-                output(perceptron, below, row.gain, &mut lower);
+                less(&mut lower);
                 add_scaled(derivatives, -1.0, &lower);
             }
-            (shortfall, if shortfall < 0.0 { row.weight } else { 0.0 })
+            (error, if error == 0.0 { 0.0 } else { row.weight })
         };
         let penalty = |row, column| if row == column { self.ridge } else { 0.0 };
         let centre = vec![0.0; numbers(&start).len()];
@@ -220,14 +228,19 @@ impl Regression {
     }
 }
 
-/// The derivatives with respect to what went into the tanh that gave `inputs`, from those for a layer's outputs.
+fn bend_slope(x: f32) -> f32 {
+    let quarter = x * x * 0.25;
+    (1.0 - quarter) / ((1.0 + quarter) * (1.0 + quarter))
+}
+
+/// The derivatives with respect to the `sums` that were bent into a layer's inputs, from those for its outputs.
 fn back<const I: usize, const O: usize>(
     weights: &[[Number; O]; I],
-    inputs: &[f32; I],
+    sums: &[f32; I],
     on_outputs: &[f32; O],
 ) -> [f32; I] {
     std::array::from_fn(|input| {
-        dot(&cahr_core::perceptron::read(&weights[input]), on_outputs) * (1.0 - inputs[input] * inputs[input])
+        dot(&cahr_core::perceptron::read(&weights[input]), on_outputs) * bend_slope(sums[input])
     })
 }
 
@@ -260,13 +273,13 @@ mod tests {
         let random = &mut fastrand::Rng::with_seed(1);
         let mut row = |_| {
             let inputs: [f32; 2] = std::array::from_fn(|_| 2.0 * random.f32() - 1.0);
-            Labelled { inputs, gain: 0.5, target: 0.3 * (2.0 * inputs[0]).sin() * inputs[1], weight: 1.0, below: None }
+            Labelled::new(inputs, 0.5, 0.3 * (2.0 * inputs[0]).sin() * inputs[1], 1.0)
         };
         let (mut rows, unseen): (Vec<_>, Vec<_>) = ((0..600).map(&mut row).collect(), (0..100).map(&mut row).collect());
-        rows[7].target = 5.0;
+        rows[7].target = Interval::new(5.0, 5.0);
         let regression = Regression { is_bounded: true, ridge: 1e-5, knee: 0.01, steps: 60 };
         let fitted = regression.fit(random_perceptron::<2, 12, 8>(random), &rows, |_| Ok(())).unwrap();
-        let misses = unseen.iter().map(|row| (0.5 * fitted.forward(&row.inputs).2.tanh() - row.target).abs());
+        let misses = unseen.iter().map(|row| (0.5 * bend(fitted.forward(&row.inputs)) - row.target.min).abs());
         let worst = misses.fold(0.0, f32::max);
         assert!(worst < 0.01, "{worst}");
     }

@@ -1,23 +1,33 @@
 //! The law of a measured ferrite.
 
-use super::law::{Weighted, anchors, fit_correction, fit_sum, ln_loss, random_site};
+use super::doubt;
+use super::law::{Correction, Weighted, fit_sum, ln_loss, random_site};
 use super::prior::BASE_SPANS;
+use super::rules::{Anchors, KNOWN_FORMS};
 use super::teacher::{Expectation, FITTING_ROWS, Teacher, Tuning};
-use super::{doubt, trend};
+use super::trend::Trend;
 use crate::progress::Monitor;
 use crate::shapes;
-use crate::survey::{Sample, Surveyed, span};
+use crate::survey::{Sample, Surveyed};
 use cahr_core::compact::site::Site;
-use cahr_core::compact::table::{Span, Table};
+use cahr_core::compact::table::{Law, Span, Table};
 use cahr_core::loops::Form;
 use cahr_core::range::Interval;
 use cahr_model::Result;
+use cahr_model::statistics::quantile;
 use fastrand::Rng;
 use rayon::prelude::*;
 
-/// The pull of the correction's weights towards zero. On four MagNet ferrites, five times more raised the error on
-/// unseen rows by a tenth, and less did not lower it.
-const RIDGE: f64 = 2e-4;
+/// The pull of the correction's weights towards zero, for rows that the teacher misses by the second number in ln P at the
+/// median. It goes with the square of that scatter, within these factors. The error changes little within a factor of three.
+const RIDGE: [f64; 2] = [3e-4, 0.012];
+const RIDGE_FACTORS: Interval = Interval::new(0.2, 4.0);
+
+/// The share of a row that counts as its ideal shape. The rest counts as measured.
+const IDEAL_SHARE: f32 = 0.6;
+
+/// What the sines beyond the measured frequencies count for in the sum, as a share of the rows.
+const BEYOND_SHARE: f32 = 0.05;
 
 /// More rows than this hardly lower the error.
 const MOST_ROWS: usize = 10_000;
@@ -27,8 +37,8 @@ const MOST_ROWS: usize = 10_000;
 const HOLD_OUT_FROM: usize = 500;
 const HELD_OUT_ONE_IN: usize = 10;
 
-/// The teacher leaves out this many rows at most.
-const MOST_LEFT_OUT: usize = 600;
+/// The teacher leaves out this many rows at most: where their errors set the band, and where only their median is needed.
+const MOST_LEFT_OUT: [usize; 2] = [600, 200];
 
 /// The compact model follows its teacher closely but not exactly, and the teacher was tuned on the rows that it leaves
 /// out. Its errors count this much larger.
@@ -40,19 +50,16 @@ const TAUGHT: usize = 3000;
 const TAUGHT_WEIGHT: f32 = 0.3;
 const TAUGHT_BELOW: f32 = 600.0;
 
-/// ln of the sharpness of the sharpest shape that the teacher labels.
-const SHARPEST_TAUGHT: f32 = 1.72;
-
-/// Of the correction's steps, these shares come before the anchors are set, and before the held-out rows join.
-const STAGES: [f32; 2] = [0.55, 0.92];
-
-/// The anchors look for the nearest among this many forms of each kind, taught and measured.
-const KNOWN_FORMS: usize = 300;
+/// Of the correction's steps, these shares come before the demands on other shapes are set anew, and before the held-out
+/// rows join.
+const STAGES: [f32; 2] = [0.25, 0.75];
 
 /// How a law is fitted.
 pub(crate) struct Plan<'a> {
     pub expectation: Expectation<'a>,
     pub tuning: Tuning,
+    /// What a maker's curves or a parent say of sines beyond the rows.
+    pub trend: Option<Trend<'a>>,
     /// The correction's steps, and what each counts for in progress.
     pub steps: [usize; 2],
 }
@@ -62,12 +69,31 @@ fn both_ways(rows: &[Surveyed]) -> impl Iterator<Item = [Sample; 2]> {
     rows.iter().enumerate().map(|(index, row)| [row.measured, if index % 2 == 0 { row.sampled } else { row.ideal }])
 }
 
-/// A row counts once, half each way.
+/// A row counts once, in part each way.
 fn weighted(rows: &[Surveyed]) -> Vec<Weighted> {
     let shares = |[measured, ideal]: [Sample; 2]| {
-        if measured.form == ideal.form { vec![(ideal, 1.0)] } else { vec![(ideal, 0.5), (measured, 0.5)] }
+        if measured.form == ideal.form {
+            vec![(ideal, 1.0)]
+        } else {
+            vec![(ideal, IDEAL_SHARE), (measured, 1.0 - IDEAL_SHARE)]
+        }
     };
     both_ways(rows).flat_map(shares).collect()
+}
+
+/// Models are judged by their 95th percentile, so rows that `law` misses by about that much count for more, and rows that
+/// it misses by far for less.
+fn towards_the_tail(law: &Law, mut rows: Vec<Weighted>) -> Vec<Weighted> {
+    /// The weight grows with this times the square of a miss over the percentile, and fades past the second number.
+    const TAIL: [f32; 2] = [3.0, 1.2];
+    let miss = |Sample { site, form, ln_loss: measured }: &Sample| (ln_loss(law, *site, form) - measured).abs();
+    let percentile = (quantile(rows.iter().map(|row| f64::from(miss(&row.0))), 0.95) as f32).max(f32::EPSILON);
+    for (sample, weight) in &mut rows {
+        let share = miss(sample) / percentile;
+        // A usual miss is half the percentile, and keeps its weight.
+        *weight *= (1.0 + TAIL[0] * share * share) / (1.0 + TAIL[0] / 4.0) / (1.0 + (share / TAIL[1]).powi(4));
+    }
+    rows
 }
 
 /// Half the time `form` itself, and otherwise the same moved as far as a row of a like shape lies from its ideal one.
@@ -105,7 +131,6 @@ pub(crate) fn fit(
     let spans: [Interval; 3] =
         std::array::from_fn(|axis| parent.map_or(own[axis], |parent| own[axis].joined(parent.fitted[axis].get())));
     law.fitted = spans.map(Span::from);
-    law.fastest = (spans[0].max + span(&ideal, |sample| sample.form.first).max.max(SHARPEST_TAUGHT)).into();
 
     let held = if rows.len() < HOLD_OUT_FROM { 0 } else { rows.len().min(MOST_ROWS).div_ceil(HELD_OUT_ONE_IN) };
     let (held_out, training) = rows[..rows.len().min(MOST_ROWS + held)].split_at(held);
@@ -119,38 +144,38 @@ pub(crate) fn fit(
         .par_iter()
         .zip(drawn)
         .map(|(&(site, form), drawn)| (Sample { site, form: drawn, ln_loss: teacher.ln_loss(site, &form) }, weight));
-    let mut all = [weighted(training), taught.collect()].concat();
+    let taught: Vec<Weighted> = taught.collect();
+    let all = [weighted(training), taught.clone()].concat();
     monitor.poll()?;
-    law.trend = match parent {
-        Some(parent) => parent.trend,
-        // The teacher knows how ferrites behave wherever the base materials were measured.
-        None => trend::tabulate(
-            |site: Site| teacher.ln_loss(site, &shapes::sine()),
-            std::array::from_fn(|axis| own[axis].joined(BASE_SPANS[axis])),
-        ),
-    };
+    let of_teacher = |site: Site| teacher.ln_loss(site, &shapes::sine());
+    // The teacher knows how ferrites behave wherever the base materials were measured.
+    let known = std::array::from_fn(|axis| own[axis].joined(BASE_SPANS[axis]));
+    let trend = plan.trend.unwrap_or(Trend { ln_loss: &of_teacher, known });
 
-    let [steps, worth] = plan.steps;
+    let forms = places.iter().map(|place| place.1).take(KNOWN_FORMS);
+    let forms: Vec<Form> = forms.chain(ideal.iter().map(|sample| sample.form).take(KNOWN_FORMS)).collect();
+    let anchors = Anchors::new(law.fitted, &forms, table.doubt.slew.get().max);
+    let total: f32 = all.iter().map(|row| row.1).sum();
+    let beyond = trend.beyond_in_pace(&law.fitted, of_teacher, BEYOND_SHARE * total, random);
+    fit_sum(law, &[&all[..], &beyond].concat(), &anchors)?;
+    trend.tabulate(law, random)?;
+
+    let left_out = teacher.left_out_errors(MOST_LEFT_OUT[usize::from(training.len() > FITTING_ROWS)]);
+    let scatter = quantile(left_out.iter().map(|error| f64::from(error.abs())), 0.5) / RIDGE[1];
+    let ([steps, worth], ridge) = (plan.steps, RIDGE[0] * f64::from(RIDGE_FACTORS.nearest(scatter.powi(2) as f32)));
     let [free, anchored] = STAGES.map(|share| (steps as f32 * share).ceil() as usize);
-    fit_sum(law, &all)?;
-    fit_correction(law, &all, RIDGE, [free, worth], monitor)?;
-    let known = places
-        .iter()
-        .map(|place| place.1)
-        .take(KNOWN_FORMS)
-        .chain(ideal.iter().map(|sample| sample.form).take(KNOWN_FORMS));
-    all.extend(anchors(law, &known.collect::<Vec<_>>(), random));
-    fit_correction(law, &all, RIDGE, [anchored - free, worth], monitor)?;
+    let mut correction = Correction { law, anchors: Some((&anchors, 1.0)), falls: Vec::new(), ridge, worth, monitor };
+    correction.fit(&all, free, random)?;
+    correction.fit(&all, anchored - free, random)?;
 
     let errors = |rows: &[Surveyed]| -> Vec<(Sample, f32)> {
         both_ways(rows)
             .flatten()
-            .map(|sample| (sample, ln_loss(law, sample.site, &sample.form) - sample.ln_loss))
+            .map(|sample| (sample, ln_loss(correction.law, sample.site, &sample.form) - sample.ln_loss))
             .collect()
     };
     let (mut unseen, mut unseen_rows) = (errors(held_out), held);
     if training.len() <= FITTING_ROWS {
-        let left_out = teacher.left_out_errors(MOST_LEFT_OUT);
         unseen_rows += left_out.len();
         unseen.extend(
             ideal[held..].iter().zip(left_out).flat_map(|(sample, error)| [(*sample, error * LEFT_OUT_FACTOR); 2]),
@@ -158,7 +183,8 @@ pub(crate) fn fit(
     }
     let seen = if training.len() > FITTING_ROWS { errors(training) } else { Vec::new() };
     doubt::fit_scatter(&mut table.doubt, &seen, &unseen, unseen_rows);
-    all.extend(weighted(held_out));
-    fit_correction(law, &all, RIDGE, [steps - anchored.min(steps), worth], monitor)?;
+    let all = [towards_the_tail(correction.law, weighted(&rows[..held + training.len()])), taught].concat();
+    correction.fit(&all, steps - anchored.min(steps), random)?;
+    correction.finish(&all, random)?;
     Ok(unseen.into_iter().map(|(_, error)| error).collect())
 }

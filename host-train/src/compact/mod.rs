@@ -7,5 +7,8 @@ pub(crate) mod law;
 pub(crate) mod marquardt;
 pub(crate) mod measured;
 pub(crate) mod prior;
+pub(crate) mod rules;
+pub(crate) mod steady;
+pub(crate) mod sum;
 pub(crate) mod teacher;
 pub(crate) mod trend;

@@ -7,10 +7,10 @@
 
 use super::law::ln_unbiased;
 use super::prior::{BASE_MATERIALS, Prior};
+use super::sum;
 use crate::progress::Monitor;
 use crate::survey::Sample;
 use cahr_core::Compact;
-use cahr_core::compact::law::{sum_inputs, terms};
 use cahr_core::compact::site::Site;
 use cahr_core::compact::table::Law;
 use cahr_core::loops::Form;
@@ -131,10 +131,9 @@ impl Expectation<'_> {
         let sine = (-((form.dwell - form.first - SINE[0]) / SINE[1]).powi(2)).exp();
         let (pace, dwell) = (site.pace + SHARPNESS_POWER * form.first, form.dwell * (1.0 - sine));
         let axes = [pace, site.size, site.warmth, level, form.first, dwell, form.asymmetry, form.unevenness()];
-        let (terms, inputs) = (terms(&self.typical.sum, site, form), sum_inputs(site));
-        let total: f32 = terms.iter().sum();
+        let ((shares, _), inputs) = (sum::shares(&self.typical.sum, site, form), self.typical.sum.inputs(site, form));
         let sensitivity =
-            |index: usize| terms[index % 8] / total * inputs.get(index / 8).unwrap_or(&1.0) * KIND_SPREADS[index / 8];
+            |index: usize| shares[index % 8] * inputs[..5].get(index / 8).unwrap_or(&1.0) * KIND_SPREADS[index / 8];
         Point {
             axes: axes.map(f64::from),
             sine: sine.into(),

@@ -2,7 +2,7 @@
 
 use super::period::Period;
 use super::rainflow::{Loop, TINY};
-use super::{Real, pairwise, series_exp as exp, series_ln as ln, tanh};
+use super::{Real, pairwise, series_exp as exp, series_ln as ln};
 use cahr_core::compact::score::WIDEST;
 use cahr_core::compact::site::{ORIGIN, WARMTH_K};
 use cahr_core::compact::table::{BiasLaw, Calibration, Coverage, Doubt, Law, Span, Table};
@@ -44,8 +44,12 @@ fn dense<const I: usize, const O: usize>(layer: &Dense<I, O>, inputs: [Real; I])
     })
 }
 
+fn bend(x: Real) -> Real {
+    x / (1.0 + square(x) / 4.0)
+}
+
 fn perceptron<const I: usize, const A: usize, const B: usize>(net: &Perceptron<I, A, B>, inputs: [Real; I]) -> Real {
-    dense(&net.last, dense(&net.second, dense(&net.first, inputs).map(tanh)).map(tanh))[0]
+    dense(&net.last, dense(&net.second, dense(&net.first, inputs).map(bend)).map(bend))[0]
 }
 
 /// The step of an even grid that holds `value`, or the nearest one, and how far along it `value` lies.
@@ -60,12 +64,27 @@ pub fn at_temperature(table: &[Number; 10], temperature_c: Real) -> Real {
     stored(&table[index]) + (stored(&table[index + 1]) - stored(&table[index])) * along
 }
 
-/// ln P where the law was fitted, and the correction's inputs.
-fn ln_fitted(law: &Law, [pace, size, warmth]: Site, one: &Loop) -> (Real, [Real; 9]) {
-    let coefficients = dense(&law.sum, [size, warmth, size * size, size * warmth, warmth * warmth]);
-    let logs = [pace, one.root, one.first, one.second, one.dwell];
-    let term = |k: usize| exp((0..5).fold(coefficients[k], |sum, j| sum + law::POWERS[j][k] as Real * logs[j]));
-    let ln_sum = pace + 2.0 * size + ln(pairwise(&(0..8).map(term).collect::<Vec<_>>()));
+/// The trend for one kind of term: bilinear in size and temperature.
+fn trend(law: &Law, [_, size, warmth]: Site, kind: usize) -> Real {
+    let (index, along) = locate(size, law::TREND_GRID, law.trend.len());
+    let at = |index: usize| at_temperature(&law.trend[index].map(|point| point[kind]), celsius(warmth));
+    at(index) + (at(index + 1) - at(index)) * along
+}
+
+pub fn celsius(warmth: Real) -> Real {
+    ORIGIN[2] as Real + warmth * WARMTH_K as Real
+}
+
+/// ln P without a bias, and the correction's inputs.
+fn ln_unbiased(law: &Law, site: Site, one: &Loop) -> (Real, [Real; 9]) {
+    let fitted @ [pace, size, warmth] = within(&law.fitted, site);
+    let (steepest, resonance) = (site[0] + (one.second - one.first), stored(&law.sum.resonance));
+    let steep = 0.5 * (steepest + resonance - (square(steepest - resonance) + 1.0).sqrt());
+    let logs =
+        [size, warmth, size * size, size * warmth, warmth * warmth, site[0], one.root, one.first, one.dwell, steep];
+    let term =
+        |k: usize| exp(dense(&law.sum.terms, logs)[k] + (trend(law, site, k % 4 / 2) - trend(law, fitted, k % 4 / 2)));
+    let ln_sum = site[0] + 2.0 * site[1] + ln(pairwise(&(0..8).map(term).collect::<Vec<_>>()));
     let limited = |input: Real| input.clamp(-law::INPUT_LIMIT as Real, law::INPUT_LIMIT as Real);
     let inputs = [
         1.5 * pace,
@@ -78,17 +97,7 @@ fn ln_fitted(law: &Law, [pace, size, warmth]: Site, one: &Loop) -> (Real, [Real;
         3.0 * one.asymmetry - 0.7,
         limited(3.0 * (one.second - one.first - 2.0 * one.root) - 0.5),
     ];
-    (ln_sum + law::CORRECTION_LIMIT as Real * tanh(perceptron(&law.correction, inputs)), inputs)
-}
-
-/// The trend's ln P for a sine as steep as the loop: bilinear on its grid, and a plane beyond.
-fn ln_trend(law: &Law, [pace, size, warmth]: Site, one: &Loop) -> Real {
-    let (i, x) = locate(pace + (one.first - law::SINE_SHARPNESS as Real), law::TREND_GRID[0], law.trend.len());
-    let (j, y) = locate(size, law::TREND_GRID[1], law.trend[0].len());
-    let at = |i: usize, j: usize| at_temperature(&law.trend[i][j], ORIGIN[2] as Real + warmth * WARMTH_K as Real);
-    let (corner, faster, larger, both) = (at(i, j), at(i + 1, j), at(i, j + 1), at(i + 1, j + 1));
-    let twisted = x * y.clamp(0.0, 1.0) + x.clamp(0.0, 1.0) * (y - y.clamp(0.0, 1.0));
-    corner + (faster - corner) * x + (larger - corner) * y + (both - faster - larger + corner) * twisted
+    (ln_sum + law::CORRECTION_LIMIT as Real * bend(perceptron(&law.correction, inputs).clamp(-2.0, 2.0)), inputs)
 }
 
 /// The square of the half-width for lying beyond the measurements or in a gap, and whether that is noticeable.
@@ -194,7 +203,8 @@ impl Score {
 
 /// Where and how the network is compared with a loop.
 pub struct Comparison {
-    pub to_fitted: Site,
+    pub site: Site,
+    pub fitted: Site,
     pub ln_additions: Real,
     pub distance: Real,
 }
@@ -205,12 +215,10 @@ fn score_loop(table: &Table, one: &Loop, point: OperatingPoint, dc_t: Real, satu
         ln(one.peak * (1.0 / ORIGIN[1] as Real)),
         (point.temperature_c as Real - ORIGIN[2] as Real) * (1.0 / WARMTH_K as Real),
     ];
-    let fitted = within(&table.law.fitted, [site[0].min(stored(&table.law.fastest) - one.first), site[1], site[2]]);
-    let (ln_loss, inputs) = ln_fitted(&table.law, fitted, one);
+    let (ln_loss, inputs) = ln_unbiased(&table.law, site, one);
     let share = (dc_t.abs() / saturation_t).min(1.0);
     let (ln_bias, bias_variance, is_borrowed) =
         if share > 0.0 { biased(&table.bias, site, one, share, saturation_t) } else { (0.0, 0.0, false) };
-    let ln_additions = ln_trend(&table.law, site, one) - ln_trend(&table.law, fitted, one) + ln_bias;
     let (ln_calibration, variance) = if stored(&table.calibration.scatter) > 0.0 {
         calibrated(&table.calibration, site, one, share)
     } else {
@@ -218,13 +226,14 @@ fn score_loop(table: &Table, one: &Loop, point: OperatingPoint, dc_t: Real, satu
         (0.0, square(exp(dense(&table.doubt.scatter, both)[0].min(0.0))))
     };
     let (distance, reasons) = distance(&table.doubt, site, one);
-    let uncalibrated = exp(ln_loss + ln_additions) * one.time;
+    let uncalibrated = exp(ln_loss + ln_bias) * one.time;
     let loss = uncalibrated * exp(ln_calibration);
     let doubt = loss * (variance + bias_variance + distance).sqrt().min(WIDEST as Real);
-    let to_fitted = std::array::from_fn(|axis| fitted[axis] - site[axis]);
+    let fitted = within(&table.law.fitted, site);
+    let ln_additions = ln_loss + ln_bias + ln_calibration - ln_unbiased(&table.law, fitted, one).0;
     (
         Score { loss, uncalibrated, doubt, estimated_because: reasons | Reasons::when(is_borrowed, Reason::Bias) },
-        Comparison { to_fitted, ln_additions: ln_additions + ln_calibration, distance },
+        Comparison { site, fitted, ln_additions, distance },
     )
 }
 

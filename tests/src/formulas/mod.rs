@@ -10,7 +10,6 @@ mod rainflow;
 
 use super::{Real, run_network, series_exp, series_ln, tanh};
 use crate::{Answer, synthetic::render};
-use cahr_core::compact::site::WARMTH_K;
 use cahr_core::model::{DISTANT_LEEWAY, HALF_LEEWAY_DISTANCE};
 use cahr_core::{Model, OperatingPoint, Path, Waveform};
 use network::Signal;
@@ -29,8 +28,8 @@ pub fn predict(model: &Model<Vec<u8>>, waveform: &impl Waveform, point: Operatin
     }
 
     // The network runs at the nearest fitted point, where it is held within a leeway of the compact model.
-    let [faster, larger] = [main.to_fitted[0], main.to_fitted[1]].map(series_exp);
-    let fitted_c = temperature_c + main.to_fitted[2] * WARMTH_K as Real;
+    let [faster, larger] = [0, 1].map(|axis| series_exp(main.fitted[axis] - main.site[axis]));
+    let fitted_c = compact::celsius(main.fitted[2]);
     let scaled = Signal { peak_t: signal.peak_t * larger, ..signal.clone() };
     let (ln_loss, field) = run_network(model, &scaled, frequency_hz * faster, fitted_c);
     let (distant, half) = (DISTANT_LEEWAY as Real, HALF_LEEWAY_DISTANCE as Real);

@@ -5,7 +5,7 @@ use super::rainflow::{self, Line, Loop, Stretch};
 use super::{Real, half_swing, mean_over_period, pairwise, span};
 use crate::at;
 use cahr_core::Waveform;
-use cahr_core::noise::{LEAST_THRESHOLD, PROBE_SEVENTHS, THRESHOLD_PER_DIFFERENCE};
+use cahr_core::noise::{BLUNTING, LEAST_THRESHOLD, PROBE_SEVENTHS, THRESHOLD_PER_DIFFERENCE};
 use cahr_core::period::NEGLIGIBLE;
 use cahr_core::waveform::Outline;
 
@@ -110,9 +110,14 @@ impl Period {
         // Every fourth sample can miss the tips.
         let (missed, [low, high]) = ((half_swing(flux_t, 1) - half_swing(flux_t, stride)) * scale, span(&b, stride));
         let (stretch, travel) = (Stretch { time: 1.0, mean, scatter, slopes }, of_slope(Real::abs));
+        // Edges that these differences blunt are made up for by running the period faster.
+        let wide = mean_over_period(FIRST_SAMPLE, stride, |n| ((at(&b, n + 8) - at(&b, n)) * 128.0).powi(2));
+        let time = 1.0 / (1.0 + BLUNTING[1] as Real * (1.0 - BLUNTING[0] as Real - wide / slopes[1]).max(0.0));
+        let period = Self::scaled(stretch, [low - missed, high + missed], travel, signal.middle_t, signal.peak_t);
         Self {
-            lines: (0..256).map(|point| (1.0 / 256.0, change(FIRST_SAMPLE + 4 * point) * signal.peak_t)).collect(),
-            ..Self::scaled(stretch, [low - missed, high + missed], travel, signal.middle_t, signal.peak_t)
+            lines: (0..256).map(|point| (time / 256.0, change(FIRST_SAMPLE + 4 * point) * signal.peak_t)).collect(),
+            whole: Loop { time: period.whole.time * time, ..period.whole },
+            ..period
         }
     }
 
@@ -126,9 +131,12 @@ impl Period {
             let is_steep = stretch.slopes[1] > NEGLIGIBLE[1] as Real * self.slope_integral;
             high > low && (high - low > NEGLIGIBLE[0] as Real * (2.0 * peak) || is_steep)
         };
-        let minors = closed.into_iter().filter(counts).map(|(stretch, span)| Loop::new(stretch, span));
+        let minors = closed.into_iter().filter(counts).map(|(stretch, span)| {
+            let minor = Loop::new(stretch, span);
+            Loop { mean: self.high_t + span[1] - minor.peak * ((self.high_t - self.whole.mean) / peak), ..minor }
+        });
         let middle = -0.5 * (high - low);
         let main = Loop { mean: self.whole.mean, ..Loop::new(main, [middle - peak, middle + peak]) };
-        (main, minors.map(|minor| Loop { mean: minor.mean + self.high_t, ..minor }).collect())
+        (main, minors.collect())
     }
 }

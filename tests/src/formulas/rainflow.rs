@@ -1,7 +1,7 @@
 //! Integrals over straight lines, the loop that they describe, and rainflow counting.
 
 use super::{Real, series_exp, series_ln};
-use cahr_core::loops::{LONGEST_PAUSES, SPIKE_LIMIT};
+use cahr_core::loops::LONGEST_PAUSES;
 use cahr_core::period::OPEN_STROKES;
 
 /// Stands in for a divisor of zero.
@@ -70,7 +70,7 @@ impl Loop {
         .map(|moment| series_ln(moment.max(0.25)));
         let cut = (root - LONGEST_PAUSES as Real).max(0.0);
         let (root, first, lean) = (root - cut, first - 2.0 * cut, slopes[3] / slopes[1].max(TINY));
-        let second = (second - 4.0 * cut).min(2.0 * first + SPIKE_LIMIT as Real);
+        let second = second - 4.0 * cut;
         Self {
             peak,
             mean,

@@ -100,8 +100,8 @@ fn table_rows(Table { limits, law, bias, doubt, calibration }: &Table) -> Vec<Ve
         limits.permeability.to_vec(),
         limits.saturation_t.to_vec(),
         spans(&law.fitted),
-        vec![law.fastest],
-        layer(&law.sum),
+        layer(&law.sum.terms),
+        vec![law.sum.resonance],
         perceptron(&law.correction),
         law.trend.as_flattened().as_flattened().to_vec(),
         vec![law.leeway],
@@ -262,7 +262,7 @@ fn an_unusable_model_is_not_written() {
     ];
     edits.iter().for_each(|edit| assert_eq!(write(&|info, _| edit(info)), Some(FormatError::Invalid)));
     let edits: [fn(&mut Table); 4] = [
-        |table| table.law.trend[6][5][9] = f32::NAN.into(),
+        |table| table.law.trend[5][9][1] = f32::NAN.into(),
         |table| table.calibration.doubt[77] = 1e10.into(),
         |table| table.limits.saturation_t[4] = 0.0.into(),
         |table| table.limits.temperature_c.0.reverse(),

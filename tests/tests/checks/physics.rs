@@ -103,17 +103,17 @@ fn change_with_noise(trial: &Trial, rng: &mut Rng, share_of_peak: f32) -> Option
 
 #[test]
 fn faint_noise_does_not_matter() {
-    assert_p95(0.007, |trial, rng| change_with_noise(trial, rng, 0.001));
+    assert_p95(0.005, |trial, rng| change_with_noise(trial, rng, 0.001));
 }
 
 #[test]
 fn one_per_cent_of_noise_matters_little() {
-    assert_p95(0.07, |trial, rng| change_with_noise(trial, rng, 0.01));
+    assert_p95(0.05, |trial, rng| change_with_noise(trial, rng, 0.01));
 }
 
 #[test]
 fn every_eighth_sample_is_enough() {
-    assert_p95(0.045, |trial, rng| {
+    assert_p95(0.03, |trial, rng| {
         let coarse: Vec<f32> = trial.flux_t.into_iter().skip(rng.u32(..8) as usize).step_by(8).collect();
         trial.change_with(&coarse)
     });
@@ -121,7 +121,7 @@ fn every_eighth_sample_is_enough() {
 
 #[test]
 fn the_fast_path_agrees_with_the_full_one() {
-    assert_p95(0.011, |trial, _| {
+    assert_p95(0.01, |trial, _| {
         let [full, fast] =
             [Options::default(), Options::FAST].map(|options| trial.predict(&trial.flux_t, trial.point, options));
         Some((fast? / full? - 1.0).abs())
@@ -179,7 +179,7 @@ const JUMP_LIMIT: f32 = 0.005;
 
 #[test]
 fn the_loss_has_no_jump_as_the_duty_changes() {
-    assert_always(2, 1.1 * JUMP_LIMIT, |trial, _| {
+    assert_always(2, JUMP_LIMIT, |trial, _| {
         largest_jump(trial, |share| render(&Shape::Triangle { peak_t: trial.peak_t, duty: 0.1 + 0.8 * share }))
     });
 }
@@ -220,7 +220,7 @@ fn the_loss_barely_steps_where_a_single_pause_turns_the_polarity() {
 
 #[test]
 fn a_single_pause_lies_between_no_pause_and_two() {
-    assert_always(100, 0.14, |trial, rng| {
+    assert_always(100, 0.1, |trial, rng| {
         let (rise, fall, peak_t) = (uniform(rng, 0.1, 0.45), uniform(rng, 0.1, 0.45), trial.peak_t);
         // The ramps keep their times, so a period without pauses is shorter.
         let energy = |top: f32, bottom: f32| {

@@ -112,8 +112,7 @@ fn assert_rising(step: [f32; 2]) {
     falls.sort_by(|a, b| a.0.total_cmp(&b.0));
     println!("the loss falls in {} of {trials} steps", falls.len());
     falls.iter().take(20).for_each(|(ratio, input)| println!("{ratio:.4} at {input}"));
-    // The fit penalises a fall, but cannot rule one out between the steps that it tries.
-    assert!(falls.len() * 5000 <= trials && falls.iter().all(|fall| fall.0 > 0.98));
+    assert!(falls.is_empty());
 }
 
 #[test]

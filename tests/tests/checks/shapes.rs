@@ -83,7 +83,7 @@ fn converter_shapes_are_answered_and_near_a_physical_estimate() {
         [ratios.len() as f32 / asked as f32, share(NEAR), share(SANE)]
     });
     println!("answered, near and sane, on each path from corners and from samples: {figures:.4?}");
-    assert!(figures.iter().all(|&[answered, near, sane]| answered >= 0.97 && near >= 0.96 && sane >= 0.997));
+    assert!(figures.iter().all(|&[answered, near, sane]| answered >= 0.97 && near >= 0.99 && sane == 1.0));
 }
 
 /// Climbs from random corners towards the largest ratio to the estimate, or the smallest.
@@ -121,7 +121,7 @@ fn a_search_finds_no_accepted_input_on_which_the_loss_collapses() {
     found[..3].iter().chain(&found[found.len() - 3..]).for_each(|(ratio, input)| println!("{ratio:.2} at {input}"));
     let outside = found.iter().filter(|case| !SANE.contains(case.0)).count();
     println!("{outside} of {} searches end outside {SANE:?}", found.len());
-    assert!(outside <= 27 && found.iter().all(|case| Interval::new(1.0 / 6.0, 6.0).contains(case.0)));
+    assert_eq!(outside, 0);
 }
 
 /// A textbook shape, and the same with ringing after its tips or with ripple, at the same or a larger swing.
@@ -165,7 +165,7 @@ fn ringing_and_ripple_hardly_ever_lower_the_loss() {
     let lowered =
         ratios.map(|ratios| 100.0 * ratios.iter().filter(|&&ratio| ratio < 0.95).count() as f32 / ratios.len() as f32);
     println!("lowered by over 5 %, in % of cases: {lowered:.2?}; at worst to {:.3}, at {}", worst.0, worst.1);
-    assert!(lowered.iter().all(|&share| share <= 1.4) && worst.0 >= 0.78);
+    assert!(lowered.iter().all(|&share| share <= 1.0) && worst.0 >= 0.85);
 }
 
 /// The shapes on which the network alone once collapsed, each against a plain one of the same or a smaller swing.
@@ -303,6 +303,5 @@ fn the_field_does_not_ring_on_ideal_shapes() {
         ringing.extend((median > 4.0 || most > 25.0).then(|| model.info().name.to_string()));
     }
     println!("(extra travel of H in %, median/p95)");
-    // Their measured H has spikes at each corner that are a large share of its peak, and the network keeps some of those.
-    assert!(ringing.iter().all(|name| ["3C92", "3C95"].contains(&name.as_str())), "{ringing:?}");
+    assert!(ringing.is_empty(), "{ringing:?}");
 }

@@ -2,24 +2,23 @@
 
 use super::graph::Value;
 use super::operators::{
-    CHANNEL, dense, excess, if_above, limit, linear, locate, look_up, nearest, over_channels, perceptron, tanh,
+    CHANNEL, bend, dense, excess, if_above, limit, linear, locate, look_up, nearest, over_channels, perceptron,
 };
 use super::period::Whole;
 use cahr_core::Magnetisation;
 use cahr_core::compact::doubt::{BEYOND_KNEE, GAP_RATE, SHAPE_WEIGHTS, SLEW_RATE};
-use cahr_core::compact::law::{CORRECTION_LIMIT, INPUT_LIMIT, POWERS, SINE_SHARPNESS, TREND_GRID};
+use cahr_core::compact::law::{CORRECTION_LIMIT, INPUT_LIMIT, TREND_GRID, kind};
 use cahr_core::compact::site::{ORIGIN, WARMTH_K};
 use cahr_core::compact::table::{
-    COLDEST_C, Coverage, Doubt, KNOWN_SHAPES, Law, STEP_K, Span, TEMPERATURES, TREND_POINTS, Table,
+    COLDEST_C, Coverage, Doubt, KNOWN_SHAPES, Law, STEP_K, Span, TEMPERATURES, TREND_SIZES, Table,
 };
 use cahr_core::compact::{OFFSET_SHARES, bias, calibration};
-use cahr_core::perceptron::{Number, read};
-use cahr_core::range::Interval;
+use cahr_core::perceptron::{BEND_PEAK, Number, read};
 
 /// Pace, size and warmth.
 type Site<'g> = [Value<'g>; 3];
 
-/// What core's `Scored` holds.
+/// One loop's loss, and where the network is compared with it.
 pub(super) struct Scored<'g> {
     /// ln P at the nearest fitted site.
     pub ln_fitted: Value<'g>,
@@ -42,11 +41,27 @@ pub(super) fn at_temperature<'g>(tables: &[Number], first: Option<Value<'g>>, te
     cooler + (look_up(tables, index + 1.0) - cooler) * share
 }
 
-fn ln_fitted<'g>(law: &Law, [pace, size, warmth]: Site<'g>, form: &Whole<'g>) -> Value<'g> {
-    let coefficients =
-        dense(&law.sum, Value::join(CHANNEL, &[size, warmth, size * size, size * warmth, warmth * warmth]));
-    let logs = Value::join(CHANNEL, &[pace, form.root, form.first, form.second, form.dwell]);
-    let terms = (coefficients + linear(&[POWERS.as_flattened(), &[0.0; 8]].concat(), 8, logs)).map("Exp");
+/// The trend at a size and a warmth, with a channel for each of the sum's terms.
+fn trend<'g>(law: &Law, [_, size, warmth]: Site<'g>) -> Value<'g> {
+    let tables: Vec<Number> =
+        (0..8).flat_map(|term| law.trend.as_flattened().iter().map(move |point| point[kind(term)])).collect();
+    let starts = size.graph.floats(&[1, 8, 1], (0..8).map(|term| (term * TREND_SIZES * TEMPERATURES) as f32));
+    let (smaller, along) = locate((size - TREND_GRID[0]) / TREND_GRID[1], TREND_SIZES);
+    let [small, large] = [0.0, 1.0].map(|step| {
+        at_temperature(&tables, Some(starts + (smaller + step) * TEMPERATURES as f32), warmth * WARMTH_K + ORIGIN[2])
+    });
+    small + (large - small) * along
+}
+
+/// ln P without a bias, at a site and at the nearest fitted one.
+fn ln_losses<'g>(law: &Law, site: Site<'g>, fitted: Site<'g>, form: &Whole<'g>) -> [Value<'g>; 2] {
+    let [pace, size, warmth] = fitted;
+    let terms = |pace: Value<'g>| {
+        let beyond = pace + form.second - form.first - law.sum.resonance.get();
+        let steep = (beyond - (beyond * beyond + 1.0).map("Sqrt")) * 0.5 + law.sum.resonance.get();
+        let place = [size, warmth, size * size, size * warmth, warmth * warmth];
+        dense(&law.sum.terms, Value::join(CHANNEL, &[place, [pace, form.root, form.first, form.dwell, steep]].concat()))
+    };
     let inputs = [
         pace * 1.5,
         size,
@@ -58,23 +73,9 @@ fn ln_fitted<'g>(law: &Law, [pace, size, warmth]: Site<'g>, form: &Whole<'g>) ->
         form.asymmetry * 3.0 - 0.7,
         limit((form.second - form.first - form.root * 2.0) * 3.0 - 0.5, INPUT_LIMIT),
     ];
-    pace + size * 2.0 + over_channels(terms).map("Log") + tanh(perceptron(&law.correction, &inputs)) * CORRECTION_LIMIT
-}
-
-fn ln_trend<'g>(law: &Law, [pace, size, warmth]: Site<'g>, form: &Whole<'g>) -> Value<'g> {
-    let [[first_pace, pace_step], [first_size, size_step]] = TREND_GRID;
-    let (slower, along_pace) = locate((pace + form.first - (SINE_SHARPNESS + first_pace)) / pace_step, TREND_POINTS[0]);
-    let (smaller, along_size) = locate((size - first_size) / size_step, TREND_POINTS[1]);
-    let [corner, faster, larger, both] = [(0.0, 0.0), (1.0, 0.0), (0.0, 1.0), (1.0, 1.0)].map(|(pace, size)| {
-        let first = ((slower + pace) * TREND_POINTS[1] as f32 + smaller + size) * TEMPERATURES as f32;
-        at_temperature(law.trend.as_flattened().as_flattened(), Some(first), warmth * WARMTH_K + ORIGIN[2])
-    });
-    let [inner_pace, inner_size] = [along_pace, along_size].map(|along| nearest(Interval::new(0.0, 1.0), along));
-    let twisted = along_pace * inner_size + inner_pace * (along_size - inner_size);
-    corner
-        + (faster - corner) * along_pace
-        + (larger - corner) * along_size
-        + (both - faster - larger + corner) * twisted
+    let correction = bend(limit(perceptron(&law.correction, &inputs), BEND_PEAK)) * CORRECTION_LIMIT;
+    [(site, terms(site[0]) + (trend(law, site) - trend(law, fitted))), (fitted, terms(pace))]
+        .map(|([pace, size, _], terms)| pace + size * 2.0 + over_channels(terms.map("Exp")).map("Log") + correction)
 }
 
 fn variance<'g>(coverage: &Coverage, value: Value<'g>) -> Value<'g> {
@@ -148,8 +149,8 @@ pub(super) fn score<'g>(
         (whole.peak_t / ORIGIN[1]).map("Log"),
         (temperature_c - ORIGIN[2]) / WARMTH_K,
     ];
-    let slowed = graph.apply("Min", &[site[0], whole.first * -1.0 + law.fastest.get()], &[]);
-    let fitted = within([slowed, site[1], site[2]], &law.fitted);
+    let fitted = within(site, &law.fitted);
+    let [ln_loss, ln_fitted] = ln_losses(law, site, fitted, whole);
 
     let saturation_t = at_temperature(&table.limits.saturation_t, None, temperature_c);
     let share = dc_share(table, whole, [temperature_c, bias_a_per_m, saturation_t]);
@@ -168,10 +169,8 @@ pub(super) fn score<'g>(
     let ln_bias = strength * perceptron(&table.bias.factor, &inputs);
     let biased_reach = share + whole.peak_t * (whole.offset + 1.0) / saturation_t;
     Scored {
-        ln_fitted: ln_fitted(law, fitted, whole) + whole.time.map("Log"),
-        ln_additions: (ln_trend(law, site, whole) - ln_trend(law, fitted, whole))
-            + ln_bias
-            + ln_calibration(table, site, whole, strength),
+        ln_fitted: ln_fitted + whole.time.map("Log"),
+        ln_additions: (ln_loss - ln_fitted) + ln_bias + ln_calibration(table, site, whole, strength),
         to_fitted: std::array::from_fn(|axis| fitted[axis] - site[axis]),
         distance: distance(&table.doubt, site, whole),
         reach: graph.apply(

@@ -90,11 +90,15 @@ pub(super) fn dense<'g, const I: usize, const O: usize>(stored: &Dense<I, O>, in
     linear(&weights, O, inputs)
 }
 
+pub(super) fn bend(x: Value) -> Value {
+    x / (x * x * 0.25 + 1.0)
+}
+
 pub(super) fn perceptron<'g, const I: usize, const A: usize, const B: usize>(
     stored: &Perceptron<I, A, B>,
     inputs: &[Value<'g>; I],
 ) -> Value<'g> {
-    dense(&stored.last, tanh(dense(&stored.second, tanh(dense(&stored.first, Value::join(CHANNEL, inputs))))))
+    dense(&stored.last, bend(dense(&stored.second, bend(dense(&stored.first, Value::join(CHANNEL, inputs))))))
 }
 
 /// The entries of `table` at whole-numbered `indices`.

@@ -5,8 +5,8 @@ use super::network::Signal;
 use super::operators::{TIME, ahead, if_above, over_time};
 use cahr_core::SAMPLES;
 use cahr_core::field::{REACH, TAPER};
-use cahr_core::loops::{LONGEST_PAUSES, SPIKE_LIMIT};
-use cahr_core::noise::{LEAST_THRESHOLD, PROBE_SEVENTHS, SLOPE_SAMPLES, THRESHOLD_PER_DIFFERENCE};
+use cahr_core::loops::LONGEST_PAUSES;
+use cahr_core::noise::{BLUNTING, LEAST_THRESHOLD, PROBE_SEVENTHS, SLOPE_SAMPLES, THRESHOLD_PER_DIFFERENCE};
 use cahr_core::rows::COLUMNS;
 
 /// The period taken as one loop. The last six are its form.
@@ -58,16 +58,17 @@ pub(super) fn whole<'g>(flux_t: Value<'g>, signal: Signal<'g>) -> Whole<'g> {
     ]
     .map(|moment| moment.with("Max", 0.25).map("Log"));
     let (cut, lean) = ((root - LONGEST_PAUSES).with("Max", 0.0), mean(slope * steepness) / square);
-    let first = first - cut * 2.0;
+    let wide = (ahead(b, 2 * SLOPE_SAMPLES as i64) - b) * (SAMPLES / SLOPE_SAMPLES / 8) as f32 / peak;
+    let blunting = (mean(wide * wide) / square * -1.0 + (1.0 - BLUNTING[0])).with("Max", 0.0);
     Whole {
         peak_t: peak * signal.peak_t,
         mean_t: signal.middle_t + level * signal.peak_t,
         reach_t: (signal.middle_t + (low + peak) * signal.peak_t).map("Abs") + peak * signal.peak_t,
-        time: (cut * -2.0).map("Exp"),
+        time: (cut * -2.0).map("Exp") / (blunting * BLUNTING[1] + 1.0),
         minor_travel: mean(steepness) - 1.0,
         root: root - cut,
-        first,
-        second: flux_t.graph.apply("Min", &[second - cut * 4.0, first * 2.0 + SPIKE_LIMIT], &[]),
+        first: first - cut * 2.0,
+        second: second - cut * 4.0,
         dwell,
         asymmetry: lean * lean,
         offset,

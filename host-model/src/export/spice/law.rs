@@ -3,11 +3,11 @@
 use super::meter::Reading;
 use super::netlist::{Netlist, Node, limit, nearest, products, ramps};
 use cahr_core::Magnetisation;
-use cahr_core::compact::law::{CORRECTION_LIMIT, INPUT_LIMIT, POWERS, SINE_SHARPNESS, TREND_GRID};
+use cahr_core::compact::law::{CORRECTION_LIMIT, INPUT_LIMIT, TREND_GRID, kind};
 use cahr_core::compact::site::{ORIGIN, WARMTH_K};
-use cahr_core::compact::table::{COLDEST_C, Law, STEP_K, Span, TEMPERATURES, TREND_POINTS, Table};
+use cahr_core::compact::table::{COLDEST_C, Law, STEP_K, Span, TEMPERATURES, TREND_SIZES, Table};
 use cahr_core::compact::{bias, calibration};
-use cahr_core::perceptron::read;
+use cahr_core::perceptron::{BEND_PEAK, read};
 
 /// The argument of an exponential stops here, where the solver's trials could overflow it.
 const LARGEST_EXPONENT: f32 = 40.0;
@@ -48,18 +48,29 @@ impl Temperature {
     }
 }
 
-/// ln P where there were data.
-fn ln_fitted(netlist: &mut Netlist, law: &Law, site: &Site, form: &Reading) -> String {
-    let Site { pace, size, warmth } = site;
+/// ln P without a bias. `fitted` is the nearest site with data.
+fn ln_unbiased(
+    netlist: &mut Netlist,
+    law: &Law,
+    [site, fitted]: [&Site; 2],
+    trends: &[Node; 2],
+    form: &Reading,
+) -> String {
+    let Site { pace, size, warmth } = fitted;
     let Reading { root, first, second, dwell, asymmetry, .. } = form;
     netlist.comment("A sum of positive terms.");
     let square = netlist.signal("near_square", format!("{size}*{size}"));
-    let terms: [Node; POWERS[0].len()] = std::array::from_fn(|term| {
-        let [by_size, by_warmth, by_square, by_both, by_warmths] = law.sum.weights.map(|row| row[term].get());
-        let constant =
-            format!("{{{}{by_warmth:+}*{warmth}{by_warmths:+}*{warmth}*{warmth}}}", law.sum.biases[term].get());
+    let resonance = law.sum.resonance.get();
+    let beyond = netlist.signal("beyond", format!("{}+{second}-{first}{:+}", site.pace, -resonance));
+    let steep = netlist.signal("steep", format!("{resonance}+0.5*({beyond}-sqrt({beyond}*{beyond}+1))"));
+    let terms: [Node; 8] = std::array::from_fn(|term| {
+        let [by_size, by_warmth, by_square, by_both, by_warmths, powers @ ..] =
+            law.sum.terms.weights.map(|row| row[term].get());
+        let level = law.sum.terms.biases[term].get();
+        let constant = format!("{{{level}{by_warmth:+}*{warmth}{by_warmths:+}*{warmth}*{warmth}}}");
         let of_size = [(format!("{{{by_size}{by_both:+}*{warmth}}}"), size), (by_square.to_string(), &square)];
-        let powers = POWERS.iter().map(|powers| powers[term]).zip([pace, root, first, second, dwell]);
+        let powers =
+            powers.into_iter().zip([&site.pace, root, first, dwell, &steep]).chain([(1.0, &trends[kind(term)])]);
         let powers = powers.filter(|(power, _)| *power != 0.0).map(|(power, log)| (power.to_string(), log));
         netlist.sum(&format!("term{term}"), constant, of_size.into_iter().chain(powers))
     });
@@ -80,31 +91,32 @@ fn ln_fitted(netlist: &mut Netlist, law: &Law, site: &Site, form: &Reading) -> S
         limit(format!("3*({second}-{first}-2*{root})-0.5"), INPUT_LIMIT),
     ];
     let correction = netlist.perceptron("fix", &law.correction, inputs);
-    format!("{pace}+2*{size}+{ln_total} +{CORRECTION_LIMIT}*{}", netlist.tanh(&correction))
+    let correction = netlist.signal("held", limit(correction, BEND_PEAK));
+    format!("{}+2*{}+{ln_total} +{CORRECTION_LIMIT}*{}", site.pace, site.size, netlist.bend(&correction))
 }
 
-/// The trend's ln P, as a sum over products of ramps along the pace and the size.
-fn ln_trend(netlist: &mut Netlist, name: &str, law: &Law, site: &Site, at: &Temperature, first: &Node) -> Node {
-    let positions = [format!("{}+{first}-{SINE_SHARPNESS}", site.pace), site.size.to_string()];
-    let [paces, sizes] = [0, 1].map(|axis| {
-        let ([start, step], node) = (TREND_GRID[axis], format!("{name}_{}", ["f", "b"][axis]));
-        let position = netlist.signal(&node, format!("({}{:+})/{step}", positions[axis], -start));
-        let ramps = (0..).zip(ramps(&position.to_string(), TREND_POINTS[axis]));
-        ramps.map(|(step, ramp)| netlist.signal(&format!("{node}{step}"), ramp)).collect::<Vec<_>>()
+/// For each kind of term, the trend at the first site less that at the second, as sums over ramps along the size.
+fn trends(netlist: &mut Netlist, law: &Law, sites: [(&Site, &Temperature); 2]) -> [Node; 2] {
+    let ramps = [("here", sites[0].0), ("there", sites[1].0)].map(|(name, site)| {
+        let position = netlist.signal(name, format!("({}{:+})/{}", site.size, -TREND_GRID[0], TREND_GRID[1]));
+        let ramps = (0..).zip(ramps(&position.to_string(), TREND_SIZES));
+        ramps.map(|(step, ramp)| netlist.signal(&format!("{name}{step}"), ramp)).collect::<Vec<_>>()
     });
-    let at_point = |pace: Option<usize>, size: Option<usize>, temperature: usize| {
-        pace.zip(size).map_or(0.0, |(pace, size)| law.trend[pace][size][temperature].get())
-    };
-    let [slowest, steps @ ..]: [Node; TREND_POINTS[0]] = std::array::from_fn(|pace| {
-        let [smallest, weights @ ..]: [String; TREND_POINTS[1]] = std::array::from_fn(|size| {
-            let step = |pace, index| at_point(pace, Some(size), index) - at_point(pace, size.checked_sub(1), index);
-            let twist = std::array::from_fn(|index| step(Some(pace), index) - step(pace.checked_sub(1), index));
-            format!("{{{}}}", netlist.parameter(&format!("{name}_c{pace}{size}"), at.look_up(twist)))
+    std::array::from_fn(|kind| {
+        let [here, there] = [(0, 1.0), (1, -1.0)].map(|(place, sign): (usize, f32)| {
+            let at = |size: Option<usize>, index: usize| size.map_or(0.0, |size| law.trend[size][index][kind].get());
+            std::array::from_fn::<_, TREND_SIZES, _>(|size| {
+                let step = std::array::from_fn(|index| sign * (at(Some(size), index) - at(size.checked_sub(1), index)));
+                netlist.parameter(&format!("trend{kind}_{place}{size}"), sites[place].1.look_up(step))
+            })
         });
-        netlist.sum(&format!("{name}_row{pace}"), smallest, weights.iter().zip(&sizes))
-    });
-    let faster: String = steps.iter().zip(paces).map(|(step, ramp)| format!(" +{step}*{ramp}")).collect();
-    netlist.signal(name, format!("{slowest}{faster}"))
+        let weights = here[1..].iter().chain(&there[1..]).map(|name| format!("{{{name}}}"));
+        netlist.sum(
+            &format!("trend{kind}"),
+            format!("{{{}+{}}}", here[0], there[0]),
+            weights.zip(ramps.iter().flatten()),
+        )
+    })
 }
 
 /// ln of the bias's factor, over its strength.
@@ -153,15 +165,12 @@ pub(super) fn ln_loss(netlist: &mut Netlist, table: &Table, form: &Reading, is_b
 
     netlist.comment("The nearest point at which there were data.");
     let site = Site { pace: form.pace.clone(), size: form.size.clone(), warmth };
-    let pace = netlist.signal("slowed", format!("min({},{}-{})", site.pace, law.fastest.get(), form.first));
-    let fitted =
-        Site { pace, size: site.size.clone(), warmth: site.warmth.clone() }.within(netlist, "near", &law.fitted);
-    let mut sum = ln_fitted(netlist, law, &fitted, form);
+    let fitted = site.within(netlist, "near", &law.fitted);
 
     netlist.comment("The trend from there to here.");
     let fitted_temperature = Temperature::new(netlist, &fitted.warmth);
-    sum += &format!(" +{}", ln_trend(netlist, "here", law, &site, &temperature, &form.first));
-    sum += &format!(" -{}", ln_trend(netlist, "there", law, &fitted, &fitted_temperature, &form.first));
+    let trends = trends(netlist, law, [(&site, &temperature), (&fitted, &fitted_temperature)]);
+    let mut sum = ln_unbiased(netlist, law, [&site, &fitted], &trends, form);
     if is_biased {
         sum += &format!(" +{{strength}}*{}", ln_bias(netlist, table, &site, form));
     }

@@ -5,7 +5,7 @@
 
 use super::netlist::{Netlist, Node, nearest};
 use cahr_core::compact::site::ORIGIN;
-use cahr_core::loops::{LONGEST_PAUSES, SPIKE_LIMIT};
+use cahr_core::loops::LONGEST_PAUSES;
 use cahr_core::range::Interval;
 use std::f32::consts::TAU;
 use std::fmt::Display;
@@ -130,7 +130,7 @@ pub(super) fn read(netlist: &mut Netlist) -> Reading {
     let pace = netlist.signal("pace", format!("{{stated_pace}}+{cycles}+2*{cut}"));
     let root = netlist.signal("root", format!("{root}-{cut}"));
     let first = netlist.signal("first", format!("max({first}-2*{cut},2*{root})"));
-    let second = netlist.signal("second", format!("min(max({second}-4*{cut},2*{first}),2*{first}+{SPIKE_LIMIT})"));
+    let second = netlist.signal("second", format!("max({second}-4*{cut},2*{first})"));
     let reach_t = format!("{}*(min({peak},{travel})+abs({off_middle}))", ORIGIN[1]);
     Reading { pace, size, root, first, second, dwell, asymmetry, reach_t }
 }

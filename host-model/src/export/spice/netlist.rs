@@ -89,8 +89,8 @@ impl Netlist {
         inputs: [String; I],
     ) -> Node {
         let inputs = std::array::from_fn(|index| self.signal(&format!("{name}_in{index}"), &inputs[index]));
-        let first = self.layer(&format!("{name}_a"), &layers.first, &inputs).map(|sum| self.tanh(&sum));
-        let second = self.layer(&format!("{name}_b"), &layers.second, &first).map(|sum| self.tanh(&sum));
+        let first = self.layer(&format!("{name}_a"), &layers.first, &inputs).map(|sum| self.bend(&sum));
+        let second = self.layer(&format!("{name}_b"), &layers.second, &first).map(|sum| self.bend(&sum));
         let [output] = self.layer(name, &layers.last, &second);
         output
     }
@@ -107,8 +107,8 @@ impl Netlist {
         })
     }
 
-    pub fn tanh(&mut self, input: &Node) -> Node {
-        self.signal(&format!("{}t", input.0), format!("tanh({input})"))
+    pub fn bend(&mut self, input: &Node) -> Node {
+        self.signal(&format!("{}t", input.0), format!("{input}/(1+0.25*{input}*{input})"))
     }
 }
 
