@@ -29,7 +29,7 @@ pub const SLOPE_SAMPLES: usize = 4;
 /// Those differences blunt an edge of a few samples, and differences across twice as many blunt it about twice as much.
 /// So where the wider ones lose more than the first share of the sharpness, the period is taken to run faster, by the
 /// second times the rest. Shapes with ramps of a twentieth of the period or more lose less.
-pub const BLUNTING: [f32; 2] = [0.04, 0.7];
+pub const BLUNTING: [f32; 2] = [0.04, 0.85];
 
 /// The size of a detail that stands out from the noise in evenly spaced samples.
 #[inline(never)]

@@ -2,10 +2,11 @@
 
 use crate::base::Base;
 use crate::compact::bias::{Biased, across_ferrites};
-use crate::compact::law::{Correction, fit_sum, random_site};
+use crate::compact::law::{Correction, fit_sum};
 use crate::compact::marquardt::{from_numbers, random_perceptron};
 use crate::compact::prior::{BASE_MATERIALS, BASE_SPANS, BASE_STEEPEST, Prior};
 use crate::compact::rules::{Anchors, KNOWN_FORMS};
+use crate::compact::sites::random_site;
 use crate::compact::sum;
 use crate::compact::teacher::usual_tuning;
 use crate::network::objective::Constants;

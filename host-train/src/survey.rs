@@ -42,6 +42,9 @@ pub(crate) struct Sample {
     pub ln_loss: f32,
 }
 
+/// A sample, and how many measured rows it counts for.
+pub(crate) type Weighted = (Sample, f32);
+
 impl Sample {
     pub fn new(one: &Loop, point: OperatingPoint, loss_w_per_m3: f32) -> Self {
         let site = Site::new(point.frequency_hz / one.time, one.peak_t, point.temperature_c);

@@ -3,8 +3,8 @@
 use crate::base::Base;
 use crate::catalogue::{Properties, temperatures_c};
 use crate::compact::bias::{self, Biased};
-use crate::compact::law::ln_unbiased;
 use crate::compact::measured::{self, Plan};
+use crate::compact::sites::ln_unbiased;
 use crate::compact::teacher::Expectation;
 use crate::compact::trend::{self, Trend};
 use crate::compact::{datasheet, doubt};
@@ -51,8 +51,8 @@ const DATASHEET_SPREAD: [f32; 2] = [0.5, 0.45];
 const RATES: [[f32; 3]; 2] = [[0.44, 0.44, 0.8], [0.4, 0.4, 0.34]];
 
 /// The steps of the correction and of the bias, and how many of the network's steps take as long as one of each.
-const LAW_STEPS: [usize; 2] = [80, 60];
-const BIAS_STEPS: [usize; 2] = [80, 30];
+const LAW_STEPS: [usize; 2] = [120, 60];
+const BIAS_STEPS: [usize; 2] = [100, 30];
 
 /// A data set's checked rows.
 pub(crate) struct Rows<'a> {
@@ -152,7 +152,7 @@ impl Job<'_> {
             makers = Some(datasheet::of_sines(datasheet::fit_sines(
                 &start,
                 curves,
-                [steps[0].div_ceil(2), 0],
+                [steps[0].div_ceil(3), 0],
                 random,
                 monitor,
             )?));

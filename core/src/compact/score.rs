@@ -4,7 +4,7 @@ use super::site::Site;
 use super::table::Table;
 use super::{bias, calibration};
 use crate::evidence::{Reason, Reasons};
-use crate::lanes::{Kernel, Lanes, rolled};
+use crate::lanes::{Kernel, Lanes, WIDE, rolled};
 use crate::loops::{Form, Loop};
 use crate::math::exp;
 
@@ -40,8 +40,9 @@ impl Score {
     pub fn losses(&self, spread: [f32; 2]) -> [f32; 5] {
         let (loss, typical) = (self.loss_w_per_m3, self.uncalibrated_w_per_m3);
         let width = self.doubt_w_per_m3 / loss.greater(f32::MIN_POSITIVE);
+        // The fourth only fills a vector.
         let mut factors = [spread[0], spread[1], 0.0, 0.0];
-        for factor in rolled(&mut factors[..]) {
+        for factor in rolled(&mut factors[..3 + usize::from(WIDE)]) {
             *factor = exp((*factor * *factor + width * width).square_root());
         }
         let (fit_low, fit_high) = (loss / factors[2], loss * factors[2]);

@@ -21,6 +21,13 @@ pub use cortex_m_rt::entry;
 #[cfg(target_arch = "riscv32")]
 pub use riscv_rt::entry;
 
+/// The vectors of a chip's own interrupts, of which none is enabled: as many as an STM32G4 has, or all that ARMv6-M allows.
+#[cfg(target_arch = "arm")]
+// SAFETY: the run-time's linker script expects this name in this section, and nothing else defines it.
+#[unsafe(no_mangle)]
+#[unsafe(link_section = ".vector_table.interrupts")]
+static __INTERRUPTS: [usize; if cfg!(target_has_atomic = "32") { 102 } else { 32 }] = [0; _];
+
 /// How many instructions `work` takes, to within about 50. QEMU must run with `-icount`, so that its timers count them.
 pub fn instructions<T>(work: impl FnOnce() -> T) -> u64 {
     const LAPS: u32 = 2_000_000;

@@ -136,15 +136,17 @@ pub fn datasheets(data: &Data, materials: &[&'static str]) -> Result<()> {
             .map(|rows| Answers::new(&model, rows, Path::Compact));
         let [covered, width] = later.band();
         Ok(Some((
-            (material,
-            [
-                own.error_percent(0.5),
-                later.error_percent(0.5),
-                covered,
-                width,
-                earlier.error_percent(0.5),
-                earlier.band()[0],
-            ]),
+            (
+                material,
+                [
+                    own.error_percent(0.5),
+                    later.error_percent(0.5),
+                    covered,
+                    width,
+                    earlier.error_percent(0.5),
+                    earlier.band()[0],
+                ],
+            ),
             [later, earlier],
         )))
     })?;

@@ -1,11 +1,10 @@
 //! Fitting the factor for DC bias to what the unbiased model leaves unexplained.
 
 use super::doubt::{covering, spans};
-use super::law::random_site;
 use super::marquardt::{Labelled, Regression, random_perceptron};
 use super::prior::BASE_SPANS;
+use super::sites::{ln_unbiased, random_site};
 use super::steady::{self, Demand};
-use crate::compact::law::ln_unbiased;
 use crate::progress::Monitor;
 use crate::shapes;
 use crate::survey::{Sample, Surveyed, span};
@@ -13,7 +12,7 @@ use cahr_core::Compact;
 use cahr_core::compact::bias::{LARGEST_FITTED_SHARE, presence, strength};
 use cahr_core::compact::law::{SINE_SHARPNESS, correction_inputs};
 use cahr_core::compact::site::{ORIGIN, Site};
-use cahr_core::compact::table::{BiasLaw, Law, Span, Table};
+use cahr_core::compact::table::{BiasLaw, Span, Table};
 use cahr_core::loops::Form;
 use cahr_core::range::Interval;
 use cahr_model::Result;
@@ -43,12 +42,9 @@ const FILLER_WEIGHT_AMID: f32 = 0.03;
 const LEAST_SHARE: f32 = 0.03;
 
 /// The factor must leave this share of the least rise with frequency or peak.
-const LEAST_LEFT: f32 = 0.4;
+const LEAST_LEFT: f32 = 0.35;
 
-/// The unbiased loss is counted on for at most this many times that rise, since its trend beyond the data may be flatter.
-const SURE_RISE: f32 = 1.15;
-
-/// That is demanded for saturation flux densities in this span, from a hot ferrite's to a cold one's.
+/// For a ferrite that is not known, that is demanded at saturation flux densities in this span, from hot to cold.
 const SATURATIONS_T: [f32; 2] = [0.25, 0.66];
 
 const KNEE: f32 = 0.08;
@@ -104,14 +100,15 @@ impl Biased {
 
 /// The steps over which the loss rises least under a bias, up to saturation, and that rise as a share of the least
 /// without one. Where the `unbiased` law is not known, it is taken to rise by that least.
-fn falls(law: &BiasLaw, unbiased: Option<&Law>, weight: f32, random: &mut Rng) -> (f32, Vec<Labelled<8>>) {
-    steady::worst(steady::STEPS_TRIED, random, |random| {
-        let step @ Demand { of, less, allowed, .. } = steady::rise(&law.fitted, random);
-        let saturation_t = shapes::between(random, SATURATIONS_T[0], SATURATIONS_T[1]);
+fn falls(law: &BiasLaw, unbiased: Option<Compact>, weight: f32, random: &mut Rng) -> (f32, Vec<Labelled<8>>) {
+    steady::worst(random, |random| {
+        let step @ Demand { of, less, allowed, .. } = steady::rise(&law.fitted, unbiased.is_some(), random);
+        let any_t = shapes::between(random, SATURATIONS_T[0], SATURATIONS_T[1]);
+        let saturation_t = unbiased.map_or(any_t, |model| model.magnetisation(of.0.temperature_c()).saturation_t);
         let room = 1.0 - ORIGIN[1] * of.0.size.exp() / saturation_t;
         let share = Some(room * (1.0 - random.f32().powi(2))).filter(|&share| share > 0.0)?;
         let [inputs, less] = [of, less?].map(|(site, form)| law.inputs(site, &form, share, saturation_t));
-        let rise = unbiased.map_or(allowed.min, |unbiased| step.value(unbiased).min(SURE_RISE * allowed.min));
+        let rise = unbiased.map_or(allowed.min, |unbiased| step.value(&unbiased.table().law));
         let (gain, target) = (strength(share), Interval::new(LEAST_LEFT * allowed.min - rise, allowed.max));
         let left = (rise + gain * (law.factor.forward(&inputs) - law.factor.forward(&less))) / allowed.min;
         Some((left, Labelled { inputs, gain, target, weight: step.weight * weight, less: Some(less) }))
@@ -120,7 +117,7 @@ fn falls(law: &BiasLaw, unbiased: Option<&Law>, weight: f32, random: &mut Rng) -
 
 /// Fits the factor to the rows, and keeps it from falling faster than the unbiased loss rises.
 fn fit_rising(
-    (law, unbiased): (&mut BiasLaw, Option<&Law>),
+    (law, unbiased): (&mut BiasLaw, Option<Compact>),
     mut rows: Vec<Labelled<8>>,
     (regression, weight): (Regression, f32),
     random: &mut Rng,
@@ -208,7 +205,7 @@ pub(crate) fn fit(
             .push(filler.labelled(&law, FILLER_WEIGHT * law.unmeasured(site, &form, share).max(FILLER_WEIGHT_AMID)));
     }
     let regression = Regression { is_bounded: false, ridge: RIDGE, knee: KNEE, steps };
-    fit_rising((&mut law, Some(&table.law)), labelled, (regression, 2.0), random, |steps, cost| {
+    fit_rising((&mut law, Some(Compact::new(table))), labelled, (regression, 2.0), random, |steps, cost| {
         monitor.advance(steps * worth, cost)
     })?;
 

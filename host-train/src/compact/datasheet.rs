@@ -3,14 +3,15 @@
 //! They are noisy, lie along a few lines, and are for sines. So the sum carries most of the fit, the correction is stiff,
 //! and other shapes differ from a sine as a typical ferrite's do.
 
-use super::law::{Correction, Weighted, correction_as_steep, ln_loss, random_site};
+use super::law::{Correction, correction_as_steep};
 use super::prior::BASE_SPANS;
 use super::rules::{Anchors, KNOWN_FORMS};
+use super::sites::{ln_loss, random_site};
 use super::trend::Trend;
 use super::{doubt, sum};
 use crate::progress::Monitor;
 use crate::shapes;
-use crate::survey::{Sample, Surveyed};
+use crate::survey::{Sample, Surveyed, Weighted};
 use cahr_core::compact::law::correction_inputs;
 use cahr_core::compact::site::Site;
 use cahr_core::compact::table::{Law, Span, Table};
@@ -90,7 +91,7 @@ pub(crate) fn fit(
     monitor: &mut Monitor,
 ) -> Result<Vec<f32>> {
     let (typical, sine) = (table.law, shapes::sine());
-    let mut law = fit_sines(&typical, rows, [steps.div_ceil(2), worth], random, monitor)?;
+    let mut law = fit_sines(&typical, rows, [steps.div_ceil(3), worth], random, monitor)?;
     Trend::of(&of_sines(law)).tabulate(&mut law, random)?;
     let taught = (0..TAUGHT).map(|index| {
         let form = if index % 3 == 0 { sine } else { shapes::form_of(shapes::textbook(random, 1.0)) };
@@ -114,8 +115,9 @@ pub(crate) fn fit(
         worth,
         monitor,
     };
-    correction.fit(&all, steps.div_ceil(8), random)?;
-    correction.fit(&all, steps.div_ceil(4), random)?;
+    correction.fit(&all, steps.div_ceil(12), random)?;
+    // The demands follow the fit, so they are set anew twice.
+    (0..2).try_for_each(|_| correction.fit(&all, steps.div_ceil(12), random))?;
     correction.finish(&all, random)?;
 
     let errors: Vec<f32> =

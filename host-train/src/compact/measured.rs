@@ -1,14 +1,15 @@
 //! The law of a measured ferrite.
 
 use super::doubt;
-use super::law::{Correction, Weighted, fit_sum, ln_loss, random_site};
+use super::law::{Correction, fit_sum};
 use super::prior::BASE_SPANS;
 use super::rules::{Anchors, KNOWN_FORMS};
+use super::sites::{ln_loss, random_site};
 use super::teacher::{Expectation, FITTING_ROWS, Teacher, Tuning};
 use super::trend::Trend;
 use crate::progress::Monitor;
 use crate::shapes;
-use crate::survey::{Sample, Surveyed};
+use crate::survey::{Sample, Surveyed, Weighted};
 use cahr_core::compact::site::Site;
 use cahr_core::compact::table::{Law, Span, Table};
 use cahr_core::loops::Form;
@@ -52,7 +53,7 @@ const TAUGHT_BELOW: f32 = 600.0;
 
 /// Of the correction's steps, these shares come before the demands on other shapes are set anew, and before the held-out
 /// rows join.
-const STAGES: [f32; 2] = [0.25, 0.75];
+const STAGES: [f32; 2] = [0.2, 0.75];
 
 /// How a law is fitted.
 pub(crate) struct Plan<'a> {
@@ -155,10 +156,13 @@ pub(crate) fn fit(
     let forms = places.iter().map(|place| place.1).take(KNOWN_FORMS);
     let forms: Vec<Form> = forms.chain(ideal.iter().map(|sample| sample.form).take(KNOWN_FORMS)).collect();
     let anchors = Anchors::new(law.fitted, &forms, table.doubt.slew.get().max);
+    monitor.poll()?;
     let total: f32 = all.iter().map(|row| row.1).sum();
     let beyond = trend.beyond_in_pace(&law.fitted, of_teacher, BEYOND_SHARE * total, random);
     fit_sum(law, &[&all[..], &beyond].concat(), &anchors)?;
+    monitor.poll()?;
     trend.tabulate(law, random)?;
+    monitor.poll()?;
 
     let left_out = teacher.left_out_errors(MOST_LEFT_OUT[usize::from(training.len() > FITTING_ROWS)]);
     let scatter = quantile(left_out.iter().map(|error| f64::from(error.abs())), 0.5) / RIDGE[1];

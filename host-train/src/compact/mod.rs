@@ -8,6 +8,7 @@ pub(crate) mod marquardt;
 pub(crate) mod measured;
 pub(crate) mod prior;
 pub(crate) mod rules;
+pub(crate) mod sites;
 pub(crate) mod steady;
 pub(crate) mod sum;
 pub(crate) mod teacher;

@@ -3,10 +3,9 @@
 //! Two textbook rules give any shape's loss from those. The composite-waveform rule charges each slope as a symmetric
 //! triangle's, and misses the relaxation after it. The sum over harmonics takes the ferrite as linear, and overstates that.
 
-use super::law::{Weighted, random_site};
-use super::steady::Demand;
+use super::sites::random_site;
 use crate::shapes::{self, Outline, between};
-use crate::survey::Sample;
+use crate::survey::{Sample, Weighted};
 use cahr_core::compact::law::correction_inputs;
 use cahr_core::compact::site::Site;
 use cahr_core::compact::table::Span;
@@ -31,9 +30,6 @@ pub(crate) const PACES: Interval = Interval::new(-2.7, 4.0);
 /// The rules are half needed at this distance from the nearest known form, in the correction's inputs,
 /// and at this much more than the steepest measured ln slew.
 const NEAR: [f32; 2] = [0.5, 1.4];
-
-/// How far ln P may lie from the rules' where they are not needed, and where they are. Measured rows lie within the first.
-const REACH: [f32; 2] = [0.25, 0.05];
 
 /// This many forms of one kind are enough to stand for all.
 pub(crate) const KNOWN_FORMS: usize = 300;
@@ -96,7 +92,7 @@ impl Parted {
     }
 }
 
-/// Loops of every kind, without minor loops of their own.
+/// Loops of every kind, without minor loops of their own. One thread makes them: a pool's threads may be waiting for them.
 pub(crate) static LOOPS: LazyLock<Vec<Parted>> = LazyLock::new(|| {
     let draw = |index: usize| {
         let random = &mut Rng::with_seed(index as u64).fork();
@@ -107,7 +103,7 @@ pub(crate) static LOOPS: LazyLock<Vec<Parted>> = LazyLock::new(|| {
         };
         Parted::new(&outline)
     };
-    (0..SHAPES).into_par_iter().filter_map(draw).collect()
+    (0..SHAPES).filter_map(draw).collect()
 });
 
 /// Tells how much the rules are needed: not at all where there are measurements of a like shape and slew.
@@ -134,7 +130,7 @@ impl Anchors {
     }
 
     /// A loop at a random site, labelled from `ln_loss`, and how much that label is needed, from zero to one.
-    fn draw(&self, ln_loss: impl Fn(Site, &Form) -> f32, random: &mut Rng) -> Weighted {
+    pub fn draw(&self, ln_loss: impl Fn(Site, &Form) -> f32, random: &mut Rng) -> Weighted {
         let (index, mut site) = (random.usize(..LOOPS.len()), random_site(random, &self.spans));
         let form = LOOPS[index].form;
         if random.bool() {
@@ -152,12 +148,5 @@ impl Anchors {
             (sample, need * rows / count as f32)
         };
         (0..count as u64).into_par_iter().map(draw).collect()
-    }
-
-    /// That the loss of one lies near its label.
-    pub fn demand(&self, weight: f32, ln_loss: impl Fn(Site, &Form) -> f32, random: &mut Rng) -> Demand {
-        let (Sample { site, form, ln_loss }, need) = self.draw(ln_loss, random);
-        let reach = REACH[0] + (REACH[1] - REACH[0]) * need;
-        Demand { of: (site, form), less: None, allowed: Interval::new(ln_loss - reach, ln_loss + reach), weight }
     }
 }

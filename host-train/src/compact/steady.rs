@@ -2,10 +2,11 @@
 //!
 //! Each demand allows a span and costs nothing inside it. So it tames a perceptron without bending it where there are data.
 
-use super::law::{ln_loss, random_site, site_with_margin};
 use super::rules::{Anchors, LOOPS, PACES};
+use super::sites::{ln_loss, random_site, site_with_margin};
 use crate::idealise::blurred;
 use crate::shapes::{self, between};
+use crate::survey::Sample;
 use cahr_core::compact::SPLIT_TRAVEL;
 use cahr_core::compact::site::Site;
 use cahr_core::compact::table::{Law, Span};
@@ -24,8 +25,13 @@ const LEAST_EXPONENTS: [f32; 2] = [0.85, 1.7];
 const STEP: f32 = 0.05;
 const RISE_WEIGHT: f32 = 5.0;
 
+/// The sizes and the warmths of steps that lie far from the data, from 1 to 500 mT and −60 to 180 °C. The perceptrons
+/// have their slopes at the edge there, while the sum may be flatter, so only this share of the rise is demanded.
+const FAR: [Interval; 2] = [Interval::new(-4.1, 2.1), Interval::new(-3.9, 4.1)];
+const FAR_SHARE: f32 = 0.5;
+
 /// A search for falls tries so many steps, and keeps the worst so many.
-pub(crate) const STEPS_TRIED: usize = 60_000;
+const TRIED: u64 = 60_000;
 const KEPT: usize = 600;
 
 /// A fit is mended while a search finds a rise below this share of the least, so many times at most. Each time the
@@ -36,8 +42,8 @@ pub(crate) const STRICTER: f32 = 2.5;
 pub(crate) const MENDING_STEPS: usize = 4;
 
 /// For the rules, ripple, poor samples and single pauses: how many demands there are, and what they count for together, as
-/// a share of the rows. Each is the least that held the checks in `docs/compact.md` on the fast grades.
-const KINDS: [(usize, f32); 4] = [(8000, 0.05), (6000, 0.2), (3000, 1.5), (2000, 0.1)];
+/// a share of the rows. The shares were raised until the checks in `docs/compact.md` held on the fast grades.
+const KINDS: [(usize, f32); 4] = [(8000, 0.05), (6000, 0.2), (3000, 1.5), (2000, 0.2)];
 
 /// How many shapes are drawn with each kind of disturbance.
 const DISTURBED: usize = 3000;
@@ -59,25 +65,23 @@ impl Demand {
     }
 }
 
-/// Of so many draws, which come with a margin, the least margin and those with the least.
-pub(crate) fn worst<T: Send>(
-    tried: usize,
-    random: &mut Rng,
-    draw: impl Fn(&mut Rng) -> Option<(f32, T)> + Sync,
-) -> (f32, Vec<T>) {
+/// Of many draws, which come with a margin, the least margin and those with the least.
+pub(crate) fn worst<T: Send>(random: &mut Rng, draw: impl Fn(&mut Rng) -> Option<(f32, T)> + Sync) -> (f32, Vec<T>) {
     let seed = random.u64(..);
     let mut found: Vec<_> =
-        (0..tried as u64).into_par_iter().filter_map(|index| draw(&mut Rng::with_seed(seed ^ index).fork())).collect();
+        (0..TRIED).into_par_iter().filter_map(|index| draw(&mut Rng::with_seed(seed ^ index).fork())).collect();
     found.sort_by(|a, b| a.0.total_cmp(&b.0));
     (found.first().map_or(f32::MAX, |first| first.0), found.into_iter().take(KEPT).map(|found| found.1).collect())
 }
 
 /// A step in pace or in size, over which the loss must rise. Every site beyond the spans is read at their ends, so many
 /// steps lie there.
-pub(crate) fn rise(spans: &[Span; 3], random: &mut Rng) -> Demand {
+pub(crate) fn rise(spans: &[Span; 3], may_be_far: bool, random: &mut Rng) -> Demand {
     let (mut site, axis) = (site_with_margin(random, spans, 0.2), random.usize(..2));
-    if axis == 1 && random.u8(..4) == 0 {
-        site.pace = between(random, PACES.min, PACES.max);
+    let is_far = may_be_far && random.u8(..3) == 0;
+    if is_far {
+        let [pace, size, warmth] = [PACES, FAR[0], FAR[1]].map(|span| between(random, span.min, span.max));
+        site = if axis == 0 { Site { size, warmth, ..site } } else { Site { pace, warmth, ..site } };
     }
     let form = match random.u8(..3) {
         0 => LOOPS[random.usize(..LOOPS.len())].form,
@@ -86,13 +90,14 @@ pub(crate) fn rise(spans: &[Span; 3], random: &mut Rng) -> Demand {
     let [of, less] = [0.5 * STEP, -0.5 * STEP].map(|by| {
         (if axis == 0 { Site { pace: site.pace + by, ..site } } else { Site { size: site.size + by, ..site } }, form)
     });
-    Demand { of, less: Some(less), allowed: Interval::new(LEAST_EXPONENTS[axis] * STEP, f32::MAX), weight: RISE_WEIGHT }
+    let least = LEAST_EXPONENTS[axis] * STEP * if is_far { FAR_SHARE } else { 1.0 };
+    Demand { of, less: Some(less), allowed: Interval::new(least, f32::MAX), weight: RISE_WEIGHT }
 }
 
 /// The flattest steps, and their least rise as a share of that demanded.
 pub(crate) fn falls(law: &Law, random: &mut Rng) -> (f32, Vec<Demand>) {
-    worst(STEPS_TRIED, random, |random| {
-        let step = rise(&law.fitted, random);
+    worst(random, |random| {
+        let step = rise(&law.fitted, true, random);
         Some((step.value(law) / step.allowed.min, step))
     })
 }
@@ -100,14 +105,16 @@ pub(crate) fn falls(law: &Law, random: &mut Rng) -> (f32, Vec<Demand>) {
 /// A disturbed shape and the clean one, at a peak of one, and by how much ln P may differ.
 type Disturbed = ([Loop; 2], Interval);
 
-fn disturbed(draw: impl Fn(Shape, &mut Workspace, &mut Rng) -> Option<(Loop, Interval)> + Sync) -> Vec<Disturbed> {
-    let pairs = (0..DISTURBED as u64).into_par_iter().map_init(Box::<Workspace>::default, |workspace, index| {
+/// Like [`LOOPS`], these are made on one thread.
+fn disturbed(draw: impl Fn(Shape, &mut Workspace, &mut Rng) -> Option<(Loop, Interval)>) -> Vec<Disturbed> {
+    let workspace = &mut Box::<Workspace>::default();
+    let pairs = (0..DISTURBED as u64).filter_map(|index| {
         let random = &mut Rng::with_seed(index).fork();
         let shape = shapes::textbook(random, 1.0);
         let (one, allowed) = draw(shape, workspace, random)?;
         Some(([one, shapes::period_of(&shape)?.whole], allowed))
     });
-    pairs.flatten().collect()
+    pairs.collect()
 }
 
 /// Coarse or noisy samples, which blunt the corners.
@@ -143,6 +150,15 @@ fn at_random_site(law: &Law, (loops, allowed): &Disturbed, weight: f32, random: 
     Demand { of, less: Some(less), allowed: Interval::new(allowed.min + cut, allowed.max + cut), weight }
 }
 
+/// A loop of any shape, whose loss lies near that of the rules.
+fn near_the_rules(law: &Law, anchors: &Anchors, weight: f32, random: &mut Rng) -> Demand {
+    /// How near in ln P, where the rules are not needed and where they are. Nearly all measured rows lie within the first.
+    const REACH: [f32; 2] = [0.25, 0.05];
+    let (Sample { site, form, ln_loss: label }, need) = anchors.draw(|site, form| ln_loss(law, site, form), random);
+    let reach = REACH[0] + (REACH[1] - REACH[0]) * need;
+    Demand { of: (site, form), less: None, allowed: Interval::new(label - reach, label + reach), weight }
+}
+
 /// A shape with one pause, as in discontinuous mode. Its energy lies between those with none and with two, at the same
 /// ramp times, and away from both.
 fn single_pause(law: &Law, weight: f32, random: &mut Rng) -> Option<Demand> {
@@ -169,7 +185,7 @@ fn single_pause(law: &Law, weight: f32, random: &mut Rng) -> Option<Demand> {
 pub(crate) fn on_other_shapes(law: &Law, anchors: &Anchors, rows: f32) -> Vec<Demand> {
     type Draw<'a> = &'a (dyn Fn(usize, f32, &mut Rng) -> Option<Demand> + Sync);
     let draws: [Draw; 4] = [
-        &|_, weight, random| Some(anchors.demand(weight, |site, form| ln_loss(law, site, form), random)),
+        &|_, weight, random| Some(near_the_rules(law, anchors, weight, random)),
         &|index, weight, random| Some(at_random_site(law, &RIPPLED[index % RIPPLED.len()], weight, random)),
         &|index, weight, random| Some(at_random_site(law, &BLURRED[index % BLURRED.len()], weight, random)),
         &|_, weight, random| single_pause(law, weight, random),

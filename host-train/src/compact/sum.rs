@@ -1,8 +1,7 @@
 //! Fitting the sum of positive terms.
 
-use super::law::Weighted;
 use super::marquardt::{Fit, from_numbers, numbers};
-use crate::survey::Sample;
+use crate::survey::{Sample, Weighted};
 use cahr_core::compact::site::Site;
 use cahr_core::compact::table::Sum;
 use cahr_core::loops::Form;

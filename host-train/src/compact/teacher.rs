@@ -5,8 +5,8 @@
 //! differ from that as the base materials do from each other, as a change in each physical term would make it, and
 //! smoothly besides.
 
-use super::law::ln_unbiased;
 use super::prior::{BASE_MATERIALS, Prior};
+use super::sites::ln_unbiased;
 use super::sum;
 use crate::progress::Monitor;
 use crate::survey::Sample;

@@ -1,11 +1,11 @@
 //! The trend of a sine's loss over the whole range: what is known, and physical rules beyond that.
 
-use super::law::{Weighted, random_site};
 use super::marquardt::{Fit, from_numbers, numbers};
 use super::rules::PACES;
+use super::sites::random_site;
 use crate::catalogue::temperatures_c;
 use crate::shapes::{self, between};
-use crate::survey::Sample;
+use crate::survey::{Sample, Weighted};
 use cahr_core::Compact;
 use cahr_core::compact::law::{TREND_GRID, kind, trend_cell};
 use cahr_core::compact::site::{ORIGIN, Site, WARMTH_K};

@@ -1,8 +1,7 @@
 //! Model-labelled examples: shapes and operating points that were not measured, with the compact model's loss.
 
 use super::example::{Example, gaussian};
-use crate::compact::law::ln_unbiased;
-use crate::compact::law::random_site;
+use crate::compact::sites::{ln_unbiased, random_site};
 use crate::loop_shape::LoopShape;
 use crate::progress::Monitor;
 use crate::shapes::{self, between};

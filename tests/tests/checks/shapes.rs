@@ -181,8 +181,6 @@ fn shapes_that_once_collapsed_lose_as_they_should() {
     let staircase = mirrored(&[(1.0, 1.0), (1.0, 0.0)].repeat(8));
     let flyback = curve(|time| if time < 0.15 { 1.0 } else { -0.5 * ring((time - 0.45).max(0.0), 9.0, 2.0) });
     let above = Interval::new(1.0, 10.0);
-    // The flyback's ringing widens its swing, so at the same swing its main ramps are smaller.
-    let near = Interval::new(0.95, 1.5);
     let mut failures = Vec::new();
     for (name, outline, plain, peak_t, frequency_hz, temperature_c, expected) in [
         ("77", llc, &triangle, 0.019, 250e3, 90.0, Interval::new(1.0, 4.0)),
@@ -190,7 +188,7 @@ fn shapes_that_once_collapsed_lose_as_they_should() {
         ("N87", ringing, &triangle, 0.1, 100e3, 90.0, above),
         ("N49", ripple, &sine, 0.1, 100e3, 80.0, above),
         ("N87", staircase, &triangle, 0.1, 100e3, 60.0, above),
-        ("3C95", flyback, &converters::integrate(&[(0.15, 1.0), (0.3, -0.5), (0.55, 0.0)]), 0.08, 65e3, 90.0, near),
+        ("3C95", flyback, &converters::integrate(&[(0.15, 1.0), (0.3, -0.5), (0.55, 0.0)]), 0.08, 65e3, 90.0, above),
     ] {
         let (model, point) = (material(name), OperatingPoint::new(frequency_hz, temperature_c));
         let [found, plain] =

@@ -1,0 +1,1 @@
+/* The run-time includes this file. The harness names no interrupt. */
