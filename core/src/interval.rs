@@ -63,6 +63,10 @@ impl Interval {
     #[cfg_attr(target_pointer_width = "64", inline)]
     #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
     pub fn require(self, quantity: Quantity, value: f32) -> Result<(), Error> {
+        // What lies strictly inside is finite.
+        if self.min < value && value < self.max {
+            return Ok(());
+        }
         self.check(quantity, finite(quantity, value)?).map_err(Error::Invalid)
     }
 }

@@ -60,21 +60,22 @@ fn bend_in_place(values: &mut [f32]) {
 }
 
 /// [`linear`] on a [`Dense`]'s bytes, for `N` outputs at a time with their sums in registers. Without vectors, one copy
-/// serves every layer whose width is a multiple of `N`. A Cortex-M loads only aligned numbers straight into its FPU.
+/// serves every layer of `N` outputs, or with `SEVERAL` of a multiple of that. A Cortex-M loads only aligned numbers
+/// straight into its FPU.
 #[inline(never)]
-fn linear_of_bytes<const N: usize>(bytes: &[u8], inputs: &[f32], outputs: &mut [f32]) {
+fn linear_of_bytes<const N: usize, const SEVERAL: bool>(bytes: &[u8], inputs: &[f32], outputs: &mut [f32]) {
     let Some(numbers) = <[f32]>::ref_from_bytes(bytes).ok().filter(|_| cfg!(target_endian = "little")) else {
         return linear_of_unaligned(bytes, inputs, outputs);
     };
     let (blocks, outputs) = (numbers.as_chunks::<N>().0, outputs.as_chunks_mut::<N>().0);
-    let (width, Some(biases)) = (outputs.len(), expected(blocks.get(inputs.len() * outputs.len()..))) else { return };
-    for (mut at, (biases, outputs)) in biases.iter().zip(outputs).enumerate() {
+    let width = if SEVERAL { outputs.len().max(1) } else { 1 };
+    let Some((weights, biases)) = expected(blocks.split_at_checked(inputs.len() * width)) else { return };
+    for (block, (biases, outputs)) in (0..width).zip(biases.iter().zip(outputs)) {
         let mut sums = [0.0; N];
         unrolled!(four in N.div_ceil(4), unrolled!(one in N.min(4), sums[4 * four + one] = biases[4 * four + one]));
-        for value in inputs {
-            let Some(row) = expected(blocks.get(at)) else { break };
+        for (value, row) in inputs.iter().zip(weights.chunks_exact(width)) {
+            let Some(row) = expected(row.get(block)) else { break };
             unrolled!(four in N.div_ceil(4), unrolled!(one in N.min(4), sums[4 * four + one] += row[4 * four + one] * value));
-            at += width;
         }
         unrolled!(four in N.div_ceil(4), unrolled!(one in N.min(4), outputs[4 * four + one] = sums[4 * four + one]));
     }
@@ -126,9 +127,10 @@ impl<const I: usize, const O: usize> Dense<I, O> {
                     |input| read(&self.weights[input % I]),
                 );
             }
-            _ if O.is_multiple_of(16) => linear_of_bytes::<16>(bytes, inputs, outputs),
-            _ if O.is_multiple_of(8) => linear_of_bytes::<8>(bytes, inputs, outputs),
-            _ => linear_of_bytes::<1>(bytes, inputs, outputs),
+            1 => linear_of_bytes::<1, false>(bytes, inputs, outputs),
+            16 => linear_of_bytes::<16, false>(bytes, inputs, outputs),
+            _ if O.is_multiple_of(8) => linear_of_bytes::<8, true>(bytes, inputs, outputs),
+            _ => linear_of_unaligned(bytes, inputs, outputs),
         }
     }
 }

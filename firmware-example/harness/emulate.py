@@ -44,7 +44,7 @@ PROGRAMS = ["parity", "footprint_network", "footprint_compact", "footprint_examp
 BUDGETS = {
     "cortex-m4": {
         "instructions_compact": 10_000,
-        "instructions_compact_transient": 14_500,
+        "instructions_compact_transient": 13_500,
         "instructions_fast": 400_000,
         "instructions_fast_bias": 400_000,
         "instructions_fast_f16": 400_000,

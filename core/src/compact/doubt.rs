@@ -4,7 +4,7 @@
 //! part, so that about nineteen rows in twenty are covered; `docs/accuracy.md` has the trials.
 
 use super::site::Site;
-use super::table::{Coverage, Doubt, KNOWN_SHAPES};
+use super::table::{Coverage, Doubt, KNOWN_SHAPES, Span};
 use crate::evidence::{Reason, Reasons};
 use crate::lanes::{Lanes, rolled};
 use crate::loops::Form;
@@ -19,6 +19,10 @@ pub const SLEW_RATE: f32 = 0.16;
 
 /// In a gap, the half-width is this times the rate times the product of the distances to its two ends, to the power 1.5.
 pub const GAP_RATE: f32 = 0.4;
+
+/// A spike's loss rests on frequencies far above the measured ones, and two fits to the same rows differ on it by a third.
+/// So the half-width grows by the second number for each unit of [`spikiness`] past the first, which measured rows reach.
+pub const SPIKE: [f32; 2] = [0.25, 0.35];
 
 /// A gap or a shape makes an answer estimated once it adds this half-width, about that of a well-measured material.
 pub const NOTICEABLE: f32 = 0.035;
@@ -40,6 +44,12 @@ pub fn shape_coordinates(form: &Form) -> [f32; 5] {
         unevenness * form.unevenness(),
         offset * form.offset,
     ]
+}
+
+/// How much steeper a part of a rise or a fall is than the rest. It is at most zero where each has one slope.
+#[inline(always)]
+pub fn spikiness(form: &Form) -> f32 {
+    (form.second - 2.0 * form.first - form.asymmetry).lesser(2.0)
 }
 
 /// How alike two shapes are, from the square of their distance.
@@ -65,9 +75,9 @@ impl Coverage {
     fn variance(&self, value: f32) -> (f32, bool) {
         let (rate, excess) = (self.rate.get(), self.span.excess(value));
         let (beyond, mut in_gap) = (rate * BEYOND_KNEE * excess / (BEYOND_KNEE + excess), 0.0);
-        for gap in rolled(&self.gaps[..]) {
-            let (after, before) = (value - gap.get().min, gap.get().max - value);
-            if after > 0.0 && before > 0.0 {
+        for gap in rolled(&self.gaps[..]).iter().map(Span::get) {
+            if gap.min < value && value < gap.max {
+                let (after, before) = (value - gap.min, gap.max - value);
                 let (product, one_sided) = (after * before, after.lesser(before));
                 in_gap =
                     rate * rate * (GAP_RATE * GAP_RATE * product * product * product).lesser(one_sided * one_sided);
@@ -110,7 +120,9 @@ impl Doubt {
         let [pace, size, warmth] = &self.coverage;
         let (pace, size, warmth) = (pace.variance(site.pace), size.variance(site.size), warmth.variance(site.warmth));
         let slew = SLEW_RATE * self.slew.excess(site.pace + site.size + form.first);
-        let shape = self.strange_variance.get() * (self.unfamiliarity(form) - self.familiar.get()).greater(0.0);
+        let spike = SPIKE[1] * (spikiness(form) - SPIKE[0]).greater(0.0);
+        let strange = self.strange_variance.get() * (self.unfamiliarity(form) - self.familiar.get());
+        let shape = strange.greater(spike * spike);
         let reasons = Reasons::when(self.from_datasheet.get() != 0.0, Reason::Material)
             | Reasons::when(pace.1, Reason::Frequency)
             | Reasons::when(size.1, Reason::PeakFlux)

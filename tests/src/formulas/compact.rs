@@ -121,7 +121,9 @@ fn distance(doubt: &Doubt, site: Site, one: &Loop) -> (Real, Reasons) {
     let apart = |known: usize, j: usize| stored(&doubt.shapes[j][known]) - doubt::SHAPE_WEIGHTS[j] as Real * own[j];
     let likeness = std::array::from_fn(|known| 1.0 / (1.0 + (0..5).map(|j| square(apart(known, j))).sum::<Real>()));
     let unfamiliarity = 1.0 - pairwise(&dense(&doubt.whitening, likeness).map(square));
-    let shape = stored(&doubt.strange_variance) * (unfamiliarity - stored(&doubt.familiar)).max(0.0);
+    let spike = ((one.second - 2.0 * one.first - one.asymmetry).min(2.0) - doubt::SPIKE[0] as Real).max(0.0);
+    let strange = stored(&doubt.strange_variance) * (unfamiliarity - stored(&doubt.familiar));
+    let shape = strange.max(square(doubt::SPIKE[1] as Real * spike));
     let reasons = Reasons::when(stored(&doubt.from_datasheet) != 0.0, Reason::Material)
         | Reasons::when(pace.1, Reason::Frequency)
         | Reasons::when(size.1, Reason::PeakFlux)

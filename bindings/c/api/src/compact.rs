@@ -95,7 +95,11 @@ pub unsafe extern "C" fn cahr_compact_burst(
         // SAFETY: only `store` sets the pointer, to a table that has been checked.
         let table = model.as_ref().ok_or(CahrStatus::NullPointer)?.opaque.cast::<Table>().as_ref();
         let (model, core) = (Compact::new(table.ok_or(CahrStatus::NotLoaded)?), wound_core(core)?);
-        let core = if inductance_h == 0.0 { core.with_gap(gap_m) } else { core.with_inductance(inductance_h) }?;
+        let core = match (inductance_h, gap_m) {
+            (0.0, 0.0) => core,
+            (0.0, _) => core.with_gap(gap_m)?,
+            _ => core.with_inductance(inductance_h)?,
+        };
         let Flags { options, extrapolate_temperature } = Flags::new(flags)?;
         let state = CoreState { temperature_c, bias_a_per_m, current_a, running_share };
         let estimator = CompactEstimator { model, core, options, extrapolate_temperature };

@@ -6,7 +6,7 @@ use super::operators::{
 };
 use super::period::Whole;
 use cahr_core::Magnetisation;
-use cahr_core::compact::doubt::{BEYOND_KNEE, GAP_RATE, SHAPE_WEIGHTS, SLEW_RATE};
+use cahr_core::compact::doubt::{BEYOND_KNEE, GAP_RATE, SHAPE_WEIGHTS, SLEW_RATE, SPIKE};
 use cahr_core::compact::law::{CORRECTION_LIMIT, INPUT_LIMIT, TREND_GRID, kind};
 use cahr_core::compact::site::{ORIGIN, WARMTH_K};
 use cahr_core::compact::table::{
@@ -98,10 +98,12 @@ fn distance<'g>(doubt: &Doubt, site: Site<'g>, form: &Whole<'g>) -> Value<'g> {
         sum + gap * gap
     });
     let parts = dense(&doubt.whitening, squares.map("Reciprocal"));
-    let shape = (over_channels(parts * parts) * -1.0 + (1.0 - doubt.familiar.get())).with("Max", 0.0);
+    let strange = (over_channels(parts * parts) * -1.0 + (1.0 - doubt.familiar.get())) * doubt.strange_variance.get();
+    let spike =
+        ((form.second - form.first * 2.0 - form.asymmetry).with("Min", 2.0) - SPIKE[0]).with("Max", 0.0) * SPIKE[1];
     let [pace, size, warmth] = std::array::from_fn(|axis| variance(&doubt.coverage[axis], site[axis]));
     let slew = excess(doubt.slew.get(), site[0] + site[1] + form.first) * SLEW_RATE;
-    graph.apply("Max", &[pace + size, slew * slew], &[]) + warmth + shape * doubt.strange_variance.get()
+    graph.apply("Max", &[pace + size, slew * slew], &[]) + warmth + graph.apply("Max", &[strange, spike * spike], &[])
 }
 
 /// The DC flux density as a share of saturation: that of the bias, or else of the waveform's own mean.
