@@ -2,7 +2,7 @@
 
 use super::site::Site;
 use super::table::{COLDEST_C, Law, STEP_K, Sum, TEMPERATURES, TREND_SIZES, locate};
-use crate::lanes::{Lanes, limited, rolled};
+use crate::lanes::{Lanes, expected, limited, rolled};
 use crate::loops::Form;
 use crate::math::{exp, ln};
 use crate::perceptron::{BEND_PEAK, bend};
@@ -100,10 +100,13 @@ impl Law {
     pub fn trend_at(&self, site: Site) -> [f32; 2] {
         let [(smaller, by_size), (cooler, by_warmth)] = trend_cell(site);
         let between = |from: f32, to: f32, share: f32| from + (to - from) * share;
+        let pair = |size: usize| expected(self.trend.get(size)?.get(cooler..)?.first_chunk::<2>());
         let mut values = [0.0; 2];
-        for (kind, value) in rolled(&mut values[..]).iter_mut().enumerate() {
-            let at = |size: usize, warmth: usize| self.trend[smaller + size][cooler + warmth][kind % 2].get();
-            *value = between(between(at(0, 0), at(0, 1), by_warmth), between(at(1, 0), at(1, 1), by_warmth), by_size);
+        if let (Some([a, b]), Some([c, d])) = (pair(smaller), pair(smaller + 1)) {
+            for (kind, value) in rolled(&mut values[..]).iter_mut().enumerate() {
+                let small = between(a[kind % 2].get(), b[kind % 2].get(), by_warmth);
+                *value = between(small, between(c[kind % 2].get(), d[kind % 2].get(), by_warmth), by_size);
+            }
         }
         values
     }

@@ -27,7 +27,7 @@ const STRANGE_WIDTH: f32 = 0.4;
 /// the first number as their variance, however near they look. The second is the mean unfamiliarity that counts as that.
 const LACKING_SHAPES: [f32; 2] = [0.19, 0.015];
 /// A rig makes its sines with another amplifier, so a ferrite that was measured with little else gets this much more for
-/// each unit of that mean. It makes the band cover about nineteen rows in twenty in the trial on sines alone.
+/// each unit of that mean. `docs/accuracy.md` has what the band then covers in the trial on sines alone.
 const SINES_ALONE: f32 = 1.6;
 const TEXTBOOK_PROBES: usize = 200;
 

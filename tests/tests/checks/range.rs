@@ -235,7 +235,8 @@ fn a_bias_that_was_not_measured_is_estimated_and_widens_the_band() {
             predict(model, &shape, point.with_bias(curve.field_a_per_m(share * curve.saturation_t)), path).unwrap()
         });
         assert_eq!(biased.estimated_because.contains(Reason::Bias), model.info().bias.is_none(), "{name}");
-        assert!(fit_width(&plain) <= fit_width(&biased) && fit_width(&biased) < fit_width(&strong), "{name}");
+        // Where the rows under bias scatter no more than the others, a measured bias adds nothing.
+        assert!(fit_width(&plain) < fit_width(&biased) + 1e-5 && fit_width(&biased) < fit_width(&strong), "{name}");
         assert!(strong.loss_w_per_m3 > plain.loss_w_per_m3, "{name}: {plain:?} {strong:?}");
     }
 }
