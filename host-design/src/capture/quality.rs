@@ -14,7 +14,7 @@ const FLUX_RATE: f64 = 0.6;
 /// The half-width for noise on flux, for each share of the swing.
 const FLUX_NOISE_RATE: f64 = 8.0;
 /// A pause or a pulse of one step looks like an edge. That adds the square of this over the steps in a period.
-const COARSE_STEPS: f64 = 4.5;
+const COARSE_STEPS: f64 = 5.5;
 /// The half-width for each share that is cut off curves. Loss goes as about the power 2.6 of the swing, and so few
 /// points show only two thirds of a curve's bend.
 const CUT_OFF_RATE: f64 = 4.0;
