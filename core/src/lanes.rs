@@ -19,6 +19,15 @@ pub(crate) fn rolled<T>(value: T) -> T {
     if WIDE { value } else { core::hint::black_box(value) }
 }
 
+/// Makes a target with vectors store an array whole. The optimiser then computes it in whole vectors, where it would
+/// otherwise split it up to suit the scalar code that reads it.
+#[inline(always)]
+pub(crate) fn keep_whole<const N: usize>(values: &mut [f32; N]) {
+    if WIDE {
+        core::hint::black_box(values);
+    }
+}
+
 /// [`Lanes::limit`] for code that runs once in a prediction, where a call is smaller than a copy.
 #[cfg_attr(target_pointer_width = "64", inline(always))]
 #[cfg_attr(not(target_pointer_width = "64"), inline(never))]

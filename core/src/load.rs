@@ -4,7 +4,7 @@ use crate::error::Error;
 use crate::lanes::expected;
 use crate::loops::Loop;
 use crate::network::fir::Scratch;
-use crate::noise::{self, Denoise, Denoised, SLOPE_SAMPLES};
+use crate::noise::{Denoise, Denoised, SLOPE_SAMPLES, Threshold};
 use crate::period::Period;
 use crate::point::{Path, SAMPLES};
 use crate::polarity::LEAN_TOLERANCE;
@@ -56,12 +56,12 @@ impl Workspace {
         peak_t: Option<f32>,
         path: Path,
     ) -> Result<Loaded, Error> {
-        let rendered = self.flux_t()?;
+        let (backend, rendered) = (self.backend, self.flux_t()?);
         let start_t = rendered[0];
         // Interpolation hides noise, so a short period is searched at its own rate.
         let threshold_t = closed_form
             .err()
-            .map(|own| noise::threshold_t(if (1..SAMPLES).contains(&own.len()) { own } else { rendered }));
+            .map(|own| backend.run(Threshold(if (1..SAMPLES).contains(&own.len()) { own } else { rendered })));
         let summary = match self.summarise(path, closed_form.is_err()) {
             // A closed form needs no signal.
             Err(error) if error == Error::Flat || closed_form.is_ok() => {

@@ -212,9 +212,9 @@ impl Question<'_> {
         };
 
         // The network runs at the nearest point that it was trained at, and is compared with the compact model there.
-        let (Scored { score, site, form, ln_loss, distance }, law) = (scored, &compact.table().law);
+        let (Scored { score, site, form, ln_law, ln_loss, distance }, law) = (scored, &compact.table().law);
         let nearest = site.within(&law.fitted);
-        let ln_additions = ln_loss - law.ln_loss(nearest, &form).0;
+        let ln_additions = ln_loss - if nearest == site { ln_law } else { law.ln_loss(nearest, &form).0 };
         let (larger, temperature_c) = (exp(nearest.size - site.size), nearest.temperature_c());
         let fitted = OperatingPoint::new(point.frequency_hz * exp(nearest.pace - site.pace), temperature_c);
         let scaled = Summary { smooth_peak_t: summary.smooth_peak_t * larger, ..*summary };

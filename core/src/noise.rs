@@ -4,7 +4,7 @@
 //! smoothed signal, plus whatever of the difference stands well above the noise.
 
 use crate::interval::Interval;
-use crate::lanes::{Block, Kernel, Lanes};
+use crate::lanes::{Block, Kernel, Lanes, expected, rolled};
 use crate::loops::Stretch;
 use crate::rows::{COLUMNS, PaddedRow, ahead, columns, every, total, wrap};
 use crate::signal::{Summary, means, span_and_sum};
@@ -32,19 +32,30 @@ pub const SLOPE_SAMPLES: usize = 4;
 pub const BLUNTING: [f32; 2] = [0.04, 0.85];
 
 /// The size of a detail that stands out from the noise in evenly spaced samples.
-#[inline(never)]
-pub(crate) fn threshold_t(samples: &[f32]) -> f32 {
-    if samples.len() < LEAST_SAMPLES {
-        return 0.0;
-    }
-    let mut least = [f32::MAX; COLUMNS];
-    for sevenths in PROBE_SEVENTHS {
-        let run = samples.get(sevenths * (samples.len() / 7)..).and_then(<[f32]>::first_chunk::<{ COLUMNS + 4 }>);
-        for (least, [a, b, c, d, e]) in least.iter_mut().zip(run.map_or(&[][..], |run| run).array_windows()) {
-            *least = ((a + e) - (b + d) * 4.0 + c * 6.0).abs().lesser(*least);
+pub(crate) struct Threshold<'a>(pub &'a [f32]);
+
+impl Kernel for Threshold<'_> {
+    type Output = f32;
+
+    #[inline(always)]
+    fn run<L: Lanes, const BLOCK: usize>(self, zero: L) -> f32 {
+        let Self(samples) = self;
+        if samples.len() < LEAST_SAMPLES {
+            return 0.0;
         }
+        let mut least = [f32::MAX; COLUMNS];
+        for sevenths in rolled(&PROBE_SEVENTHS[..]) {
+            let run = samples.get(sevenths * (samples.len() / 7)..).and_then(<[f32]>::first_chunk::<{ COLUMNS + 4 }>);
+            let Some(run) = expected(run) else { continue };
+            for at in columns(L::WIDTH) {
+                let (ends, sides) =
+                    (zero.load(run, at) + zero.load(run, at + 4), zero.load(run, at + 1) + zero.load(run, at + 3));
+                let fourth = ends - sides * 4.0 + zero.load(run, at + 2) * 6.0;
+                fourth.abs().lesser(zero.load(&least, at)).store(&mut least, at);
+            }
+        }
+        total(&least) * (THRESHOLD_PER_DIFFERENCE / COLUMNS as f32)
     }
-    total(&least) * (THRESHOLD_PER_DIFFERENCE / COLUMNS as f32)
 }
 
 /// Turns `raw` into the flux without noise, in the signal's units, and integrates it.

@@ -1,6 +1,6 @@
 //! Linear layers and their activations: the one forward pass of every perceptron in the project.
 
-use crate::lanes::{WIDE, expected, rolled, unrolled};
+use crate::lanes::{WIDE, expected, keep_whole, rolled, unrolled};
 use crate::math::tanh;
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
@@ -154,8 +154,10 @@ impl<const I: usize, const A: usize, const B: usize> Perceptron<I, A, B> {
         let (mut first, mut second) = ([UNSET; A], [UNSET; B]);
         self.first.apply_into(inputs, &mut first);
         bend_in_place(&mut first);
+        keep_whole(&mut first);
         self.second.apply_into(&first, &mut second);
         bend_in_place(&mut second);
+        keep_whole(&mut second);
         self.last.apply(&second)[0]
     }
 }

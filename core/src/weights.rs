@@ -88,10 +88,12 @@ fn is_sound(weight: f32) -> bool {
 
 #[inline(always)]
 fn decode<T: Copy>(stored: &[T], at: usize, to: &mut [f32], convert: impl Fn(T) -> f32) {
+    const BLOCK: usize = if WIDE { 16 } else { 4 };
     if let Some(stored) = expected(stored.get(at..).and_then(|stored| stored.get(..to.len()))) {
-        let ((fours, rest), (stored_fours, stored_rest)) = (to.as_chunks_mut::<4>(), stored.as_chunks::<4>());
-        for (values, stored) in fours.iter_mut().zip(stored_fours) {
-            unrolled!(index in 4, values[index] = convert(stored[index]));
+        let ((blocks, rest), (stored_blocks, stored_rest)) = (to.as_chunks_mut::<BLOCK>(), stored.as_chunks::<BLOCK>());
+        // A block is read before any of it is written, or the optimiser must allow for an overlap and cannot use vectors.
+        for (values, &stored) in blocks.iter_mut().zip(stored_blocks) {
+            unrolled!(index in BLOCK, values[index] = convert(stored[index]));
         }
         for (value, stored) in rest.iter_mut().zip(stored_rest) {
             *value = convert(*stored);

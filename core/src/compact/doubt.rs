@@ -6,7 +6,7 @@
 use super::site::Site;
 use super::table::{Coverage, Doubt, KNOWN_SHAPES, Span};
 use crate::evidence::{Reason, Reasons};
-use crate::lanes::{Lanes, rolled};
+use crate::lanes::{Lanes, keep_whole, rolled};
 use crate::loops::Form;
 use crate::math::exp;
 use crate::rows::halve;
@@ -107,10 +107,12 @@ impl Doubt {
             }
             *slot = likeness(square);
         }
+        keep_whole(&mut likenesses);
         let mut parts = self.whitening.apply(&likenesses);
         for part in &mut parts {
             *part *= *part;
         }
+        keep_whole(&mut parts);
         1.0 - halve(&mut parts, |a, b| a + b)
     }
 

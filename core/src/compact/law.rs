@@ -2,7 +2,7 @@
 
 use super::site::Site;
 use super::table::{COLDEST_C, Law, STEP_K, Sum, TEMPERATURES, TREND_SIZES, locate};
-use crate::lanes::{Lanes, expected, limited, rolled};
+use crate::lanes::{Lanes, expected, keep_whole, limited, rolled};
 use crate::loops::Form;
 use crate::math::{exp, ln};
 use crate::perceptron::{BEND_PEAK, bend};
@@ -70,6 +70,7 @@ impl Law {
         for (index, term) in rolled(&mut terms[..]).iter_mut().enumerate() {
             *term = exp(*term + trend[kind(index)]);
         }
+        keep_whole(&mut terms);
         terms
     }
 

@@ -4,7 +4,7 @@ use super::site::Site;
 use super::table::Table;
 use super::{bias, calibration};
 use crate::evidence::{Reason, Reasons};
-use crate::lanes::{Kernel, Lanes, WIDE, rolled};
+use crate::lanes::{Kernel, Lanes, WIDE, keep_whole, rolled};
 use crate::loops::{Form, Loop};
 use crate::math::exp;
 
@@ -45,6 +45,7 @@ impl Score {
         for factor in rolled(&mut factors[..3 + usize::from(WIDE)]) {
             *factor = exp((*factor * *factor + width * width).square_root());
         }
+        keep_whole(&mut factors);
         let (fit_low, fit_high) = (loss / factors[2], loss * factors[2]);
         [loss, (typical / factors[0]).lesser(fit_low), (typical * factors[1]).greater(fit_high), fit_low, fit_high]
     }
@@ -72,7 +73,9 @@ pub struct Scored {
     pub site: Site,
     /// Its form.
     pub form: Form,
-    /// ln P while it runs, with the bias and the calibration.
+    /// ln P while it runs, by the law alone.
+    pub ln_law: f32,
+    /// The same with the bias and the calibration.
     pub ln_loss: f32,
     /// The square of the half-width that distance from the measurements adds.
     pub distance: f32,
@@ -88,10 +91,10 @@ impl Kernel for ScoreLoop<'_> {
     fn run<L: Lanes, const BLOCK: usize>(self, _: L) -> Scored {
         let Self(table, Loop { peak_t, time, form, .. }, around) = self;
         let site = Site::new(around.frequency_hz / time, *peak_t, around.temperature_c);
-        let (mut ln_loss, inputs) = table.law.ln_loss(site, form);
+        let (ln_law, inputs) = table.law.ln_loss(site, form);
         let (distance, mut estimated_because) = table.doubt.distance(site, form);
         let scatter = table.doubt.scatter(&inputs);
-        let (mut ln_calibration, mut variance) = (0.0, scatter * scatter);
+        let (mut ln_loss, mut ln_calibration, mut variance) = (ln_law, 0.0, scatter * scatter);
         let share = (around.dc_flux_t.abs() / around.saturation_t).lesser(1.0);
         if table.calibration.is_present() {
             (ln_calibration, variance) =
@@ -110,6 +113,7 @@ impl Kernel for ScoreLoop<'_> {
             score: Score { loss_w_per_m3, uncalibrated_w_per_m3, doubt_w_per_m3, estimated_because },
             site,
             form: *form,
+            ln_law,
             ln_loss: ln_loss + ln_calibration,
             distance,
         }
