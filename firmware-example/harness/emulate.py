@@ -56,7 +56,7 @@ BUDGETS = {
         "ram_bytes_compact_minor_loop": 3_300,
         "flash_bytes_compact": 24 * 1024,
     },
-    "thumbv6m": {"instructions_compact": 500_000},
+    "thumbv6m": {"instructions_compact": 495_000},
 }
 
 

@@ -116,21 +116,34 @@ impl Dataset {
 
     /// [`read`](Self::read), less the columns and rows of tables that `selection` leaves out.
     pub fn read_selected(paths: impl IntoIterator<Item = impl AsRef<Path>>, selection: &Selection) -> Result<Self> {
-        const CHUNK_ROWS: usize = 2048;
         let mut dataset = Self::default();
+        Self::read_in_parts(paths, selection, |part| dataset.rows.extend(part.rows))?;
+        Ok(dataset)
+    }
+
+    /// Passes the same rows to `take` in order, and holds only a few megabytes of a folder's waveforms at a time.
+    pub fn read_in_parts(
+        paths: impl IntoIterator<Item = impl AsRef<Path>>,
+        selection: &Selection,
+        mut take: impl FnMut(Self),
+    ) -> Result<()> {
+        const CHUNK_ROWS: usize = 1024;
         for path in paths {
-            let (path, before) = (path.as_ref(), dataset.rows.len());
+            let (path, mut part) = (path.as_ref(), Self::default());
             let source = path.display().to_string();
             if path.is_dir() {
-                let mut reader = magnet::Reader::open(path, Contents::All)?;
+                let (mut reader, mut rows_before) = (magnet::Reader::open(path, Contents::All)?, 0);
                 while let Some(chunk) = reader.next_chunk(CHUNK_ROWS)? {
-                    dataset.push_measurements(&source, dataset.rows.len() - before, &chunk)?;
+                    part.push_measurements(&source, rows_before, &chunk)?;
+                    rows_before += part.rows.len();
+                    take(std::mem::take(&mut part));
                 }
             } else {
-                dataset.push_points(&source, &points::read_measured(Table::open(path)?, selection)?)?;
+                part.push_points(&source, &points::read_measured(Table::open(path)?, selection)?)?;
+                take(part);
             }
         }
-        Ok(dataset)
+        Ok(())
     }
 
     /// Takes rows from arrays in memory. `source` names them in messages.

@@ -5,7 +5,7 @@ use crate::dataset::Row;
 use crate::statistics::{mean, quantile, quantile_of_sorted};
 use crate::{Dataset, Error, OwnedModel, Result};
 use cahr_core::range::Interval;
-use cahr_core::{Evidence, Options, Path, Prediction, SAMPLES, Waveform};
+use cahr_core::{Evidence, OperatingPoint, Options, Path, Prediction, SAMPLES, Waveform};
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -70,6 +70,10 @@ pub struct Quartiles {
 /// The result for one row.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct RowScore {
+    /// Where the row was measured.
+    pub point: OperatingPoint,
+    /// Its measured loss.
+    pub measured_w_per_m3: f32,
     /// The prediction, extrapolated if need be.
     pub outcome: Outcome,
     /// (predicted − measured) / measured. A row without an answer counts as a prediction of zero: −100 %.
@@ -117,51 +121,75 @@ pub struct Evaluation {
 ///
 /// Fails if there is no row that the model can answer.
 pub fn evaluate(model: &OwnedModel, dataset: &Dataset, path: Path) -> Result<Evaluation> {
-    let rows = &dataset.rows;
-    let scores: Vec<RowScore> = rows.par_iter().map(|row| score(model, row, path)).collect();
-    let mut tally = Tally::default();
-    scores.iter().zip(rows).for_each(|(score, row)| tally.add(&score.outcome, || row.place.to_string()));
-    if tally.refused == rows.len() {
-        return Err(Error::Unusable(format!("there is nothing to score: {tally}")));
+    let mut scorer = Scorer::new(model, path);
+    scorer.add(dataset);
+    scorer.finish()
+}
+
+/// [`evaluate`] for rows that come [in parts](Dataset::read_in_parts). It keeps their scores and not their waveforms.
+pub struct Scorer<'a> {
+    model: &'a OwnedModel,
+    path: Path,
+    scores: Vec<RowScore>,
+    tally: Tally,
+}
+
+impl<'a> Scorer<'a> {
+    /// Starts with no rows.
+    pub fn new(model: &'a OwnedModel, path: Path) -> Self {
+        Self { model, path, scores: Vec::new(), tally: Tally::default() }
     }
 
-    let covered = |band: fn(Prediction) -> Interval| {
-        let inside = scores
-            .iter()
-            .zip(rows)
-            .map(|(score, row)| score.outcome.is_ok_and(|at| band(at).contains(row.loss_w_per_m3)));
-        100.0 * mean(inside.map(f64::from))
-    };
-    let percentile = |value: fn(&RowScore) -> Option<f64>, share| {
-        Some(quantile(scores.iter().filter_map(value), share)).filter(|found| !found.is_nan())
-    };
-    let by = |value: fn(&Row, &RowScore) -> f32| {
-        quartiles(rows.iter().zip(&scores).map(|(row, score)| (value(row, score), score.error_percent)).collect())
-    };
-    let is_biased = rows.iter().any(|row| row.point.bias_a_per_m != 0.0);
-    Ok(Evaluation {
-        rows: rows.len(),
-        errors: Errors::of(scores.iter().map(|score| score.error_percent)),
-        out_of_range: tally.extrapolated,
-        unanswered: tally.refused,
-        refusals: tally.refusals,
-        band_coverage_percent: covered(|at| Interval::new(at.loss_low_w_per_m3, at.loss_high_w_per_m3)),
-        fit_coverage_percent: covered(|at| Interval::new(at.fit_low_w_per_m3, at.fit_high_w_per_m3)),
-        estimated: scores
-            .iter()
-            .filter(|score| score.outcome.is_ok_and(|at| at.evidence() == Evidence::Estimated))
-            .count(),
-        field_median_percent: percentile(|score| score.field_error_percent, 0.5),
-        loop_mismatch_p95_percent: percentile(|score| score.loop_mismatch_percent, 0.95),
-        quartiles: Quartiles {
-            temperature_c: by(|row, _| row.point.temperature_c),
-            frequency_hz: by(|row, _| row.point.frequency_hz),
-            peak_flux_t: by(|_, score| score.peak_flux_t),
-            loss_w_per_m3: by(|row, _| row.loss_w_per_m3),
-            bias_a_per_m: if is_biased { by(|row, _| row.point.bias_a_per_m.abs()) } else { Vec::new() },
-        },
-        scores,
-    })
+    /// Scores more rows.
+    pub fn add(&mut self, Dataset { rows }: &Dataset) {
+        let Self { model, path, scores, tally } = self;
+        let before = scores.len();
+        scores.par_extend(rows.par_iter().map(|row| score(model, row, *path)));
+        scores[before..].iter().zip(rows).for_each(|(score, row)| tally.add(&score.outcome, || row.place.to_string()));
+    }
+
+    /// Sums up all the rows.
+    pub fn finish(self) -> Result<Evaluation> {
+        let Self { scores, tally, .. } = self;
+        if tally.refused == scores.len() {
+            return Err(Error::Unusable(format!("there is nothing to score: {tally}")));
+        }
+
+        let covered = |band: fn(Prediction) -> Interval| {
+            let is_inside = |score: &RowScore| score.outcome.is_ok_and(|at| band(at).contains(score.measured_w_per_m3));
+            100.0 * mean(scores.iter().map(is_inside).map(f64::from))
+        };
+        let percentile = |value: fn(&RowScore) -> Option<f64>, share| {
+            Some(quantile(scores.iter().filter_map(value), share)).filter(|found| !found.is_nan())
+        };
+        let by = |value: fn(&RowScore) -> f32| {
+            quartiles(scores.iter().map(|score| (value(score), score.error_percent)).collect())
+        };
+        let is_biased = scores.iter().any(|score| score.point.bias_a_per_m != 0.0);
+        Ok(Evaluation {
+            rows: scores.len(),
+            errors: Errors::of(scores.iter().map(|score| score.error_percent)),
+            out_of_range: tally.extrapolated,
+            unanswered: tally.refused,
+            refusals: tally.refusals,
+            band_coverage_percent: covered(|at| Interval::new(at.loss_low_w_per_m3, at.loss_high_w_per_m3)),
+            fit_coverage_percent: covered(|at| Interval::new(at.fit_low_w_per_m3, at.fit_high_w_per_m3)),
+            estimated: scores
+                .iter()
+                .filter(|score| score.outcome.is_ok_and(|at| at.evidence() == Evidence::Estimated))
+                .count(),
+            field_median_percent: percentile(|score| score.field_error_percent, 0.5),
+            loop_mismatch_p95_percent: percentile(|score| score.loop_mismatch_percent, 0.95),
+            quartiles: Quartiles {
+                temperature_c: by(|score| score.point.temperature_c),
+                frequency_hz: by(|score| score.point.frequency_hz),
+                peak_flux_t: by(|score| score.peak_flux_t),
+                loss_w_per_m3: by(|score| score.measured_w_per_m3),
+                bias_a_per_m: if is_biased { by(|score| score.point.bias_a_per_m.abs()) } else { Vec::new() },
+            },
+            scores,
+        })
+    }
 }
 
 /// (predicted − measured) / measured.
@@ -184,6 +212,8 @@ fn score(model: &OwnedModel, row: &Row, path: Path) -> RowScore {
     });
     let half_swing = |_| Interval::spanning(flux_t).map_or(0.0, |span| span.width() / 2.0);
     RowScore {
+        point: row.point,
+        measured_w_per_m3: row.loss_w_per_m3,
         outcome,
         error_percent: error_percent(outcome.map_or(0.0, |answer| answer.loss_w_per_m3.into()), row.loss_w_per_m3),
         peak_flux_t: outcome.map_or_else(half_swing, |answer| answer.peak_flux_t),

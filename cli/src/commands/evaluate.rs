@@ -8,7 +8,7 @@ use cahr_design::Unit;
 use cahr_design::plot::{self, Slices};
 use cahr_model::Dataset;
 use cahr_model::baselines::{Baselines, baselines};
-use cahr_model::evaluate::{Errors, Evaluation, Quartile, evaluate};
+use cahr_model::evaluate::{Errors, Evaluation, Quartile, Scorer};
 use serde::Serialize;
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -62,20 +62,21 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
     let model = arguments.model.load()?;
     let material = model.info().name.as_str();
     let plot_file = output::plot_file(arguments.plot.as_ref())?;
-    let read = |paths| Dataset::read_selected(paths, &arguments.selection.selection());
-    let dataset = read(&arguments.data)?;
-    let evaluation = evaluate(
-        &model,
-        &dataset,
-        if arguments.compact {
-            Path::Compact
-        } else if arguments.fast {
-            Path::Fast
-        } else {
-            Path::Full
-        },
-    )?;
-    let fitting = (!arguments.fit_on.is_empty()).then(|| read(&arguments.fit_on)).transpose()?;
+    let selection = arguments.selection.selection();
+    let path = match (arguments.compact, arguments.fast) {
+        (true, _) => Path::Compact,
+        (_, true) => Path::Fast,
+        _ => Path::Full,
+    };
+    // Only the baselines need the waveforms again.
+    let (mut scorer, mut dataset) = (Scorer::new(&model, path), Dataset::default());
+    Dataset::read_in_parts(&arguments.data, &selection, |part| {
+        scorer.add(&part);
+        dataset.rows.extend(part.rows.into_iter().filter(|_| arguments.baselines));
+    })?;
+    let evaluation = scorer.finish()?;
+    let fitting =
+        (!arguments.fit_on.is_empty()).then(|| Dataset::read_selected(&arguments.fit_on, &selection)).transpose()?;
     let baselines = arguments.baselines.then(|| baselines(&dataset, fitting.as_ref())).transpose()?;
 
     if let Some(file) = plot_file {
@@ -128,6 +129,7 @@ fn print(out: &mut impl Write, material: &str, evaluation: &Evaluation) -> io::R
         row!["max error", max],
         row!["out of range", format!("{} rows, scored by extrapolation", evaluation.out_of_range)],
         row!["inside the band", format!("{:.1} % of rows", evaluation.band_coverage_percent)],
+        row!["inside the fit band", format!("{:.1} % of rows", evaluation.fit_coverage_percent)],
     ];
     rows.extend(
         evaluation.field_median_percent.map(|error| row!["error of H", format!("{error:.2} % (median relative RMS)")]),

@@ -115,9 +115,8 @@ pub(crate) fn fit(
         worth,
         monitor,
     };
-    correction.fit(&all, steps.div_ceil(12), random)?;
     // The demands follow the fit, so they are set anew twice.
-    (0..2).try_for_each(|_| correction.fit(&all, steps.div_ceil(12), random))?;
+    (0..3).try_for_each(|_| correction.fit(&all, steps.div_ceil(12), random))?;
     correction.finish(&all, random)?;
 
     let errors: Vec<f32> =
