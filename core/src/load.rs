@@ -4,7 +4,7 @@ use crate::error::Error;
 use crate::lanes::expected;
 use crate::loops::Loop;
 use crate::network::fir::Scratch;
-use crate::noise::{Denoise, Denoised, SLOPE_SAMPLES, Threshold};
+use crate::noise::{Denoise, Denoised, Haste, SLOPE_SAMPLES, Threshold};
 use crate::period::Period;
 use crate::point::{Path, SAMPLES};
 use crate::polarity::LEAN_TOLERANCE;
@@ -20,8 +20,8 @@ pub struct Loaded {
     pub period: Period,
     /// What the network reads, unless the flux is flat, or the compact path had no need to sample it.
     pub summary: Option<Summary>,
-    /// If the period was worked out from samples, the duration to give [`Workspace::sampled_lines`].
-    pub sampled_time: Option<f32>,
+    /// How the period was hastened, if it was worked out from samples.
+    pub haste: Option<Haste>,
 }
 
 /// Where the flux without noise is kept until the network runs.
@@ -34,7 +34,7 @@ impl Workspace {
     #[doc(hidden)]
     pub fn load(&mut self, waveform: &(impl Waveform + ?Sized), path: Path) -> Result<Summary, Error> {
         waveform.render(self.flux_t()?)?;
-        let summary = self.summarise(path, false)?;
+        let summary = self.summarise(path, None)?;
         Ok(self.turned_forward(summary, waveform.peak_t()))
     }
 
@@ -44,7 +44,7 @@ impl Workspace {
     pub fn load_period(&mut self, waveform: &(impl Waveform + ?Sized), path: Path) -> Result<Loaded, Error> {
         let closed_form = Period::in_closed_form(waveform)?;
         if let (Ok(period), Path::Compact) = (closed_form, path) {
-            return Ok(Loaded { period, summary: None, sampled_time: None });
+            return Ok(Loaded { period, summary: None, haste: None });
         }
         waveform.render(self.flux_t()?)?;
         self.finish_loading(closed_form, waveform.peak_t(), path)
@@ -62,23 +62,23 @@ impl Workspace {
         let threshold_t = closed_form
             .err()
             .map(|own| backend.run(Threshold(if (1..SAMPLES).contains(&own.len()) { own } else { rendered })));
-        let summary = match self.summarise(path, closed_form.is_err()) {
+        let summary = match self.summarise(path, threshold_t) {
             // A closed form needs no signal.
             Err(error) if error == Error::Flat || closed_form.is_ok() => {
                 return Ok(Loaded {
                     period: closed_form.unwrap_or(Period::still(start_t)),
                     summary: None,
-                    sampled_time: None,
+                    haste: None,
                 });
             }
             summary => summary?,
         };
-        let (period, sampled_time) = match closed_form {
+        let (period, haste) = match closed_form {
             Ok(period) => (period, None),
             Err(_) => self.sampled_period(&summary, threshold_t.unwrap_or_default())?,
         };
         let summary = if path == Path::Compact { summary } else { self.turned_forward(summary, peak_t) };
-        Ok(Loaded { period, summary: Some(summary), sampled_time })
+        Ok(Loaded { period, summary: Some(summary), haste })
     }
 
     /// Where a waveform is rendered.
@@ -86,9 +86,9 @@ impl Workspace {
         expected(self.channels.as_flattened_mut().as_flattened_mut()[DELAY..].first_chunk_mut()).ok_or(Error::Internal)
     }
 
-    fn summarise(&mut self, path: Path, keep_raw: bool) -> Result<Summary, Error> {
+    fn summarise(&mut self, path: Path, threshold_t: Option<f32>) -> Result<Summary, Error> {
         transpose(&mut self.channels, &mut self.signal);
-        let raw = keep_raw.then_some(denoised(&mut self.fir)?);
+        let raw = Some(denoised(&mut self.fir)?).zip(threshold_t);
         self.backend.run(Summarise { signal: &mut self.signal, spare: &mut self.channels, raw, path })
     }
 
@@ -100,11 +100,11 @@ impl Workspace {
         summary
     }
 
-    fn sampled_period(&mut self, summary: &Summary, threshold_t: f32) -> Result<(Period, Option<f32>), Error> {
+    fn sampled_period(&mut self, summary: &Summary, threshold_t: f32) -> Result<(Period, Option<Haste>), Error> {
         let denoise = Denoise { raw: denoised(&mut self.fir)?, signal: &self.signal, summary, threshold_t };
         let Denoised { stretch, span, travel, haste } = self.backend.run(denoise);
         let period = Period::new(&stretch, span, travel, summary.middle_t, summary.smooth_peak_t);
-        let whole = Loop { time: period.whole.time * haste, ..period.whole };
+        let whole = Loop { time: period.whole.time * haste.whole, ..period.whole };
         Ok((Period { whole, noise: 1.0 - whole.peak_t / summary.peak_t, ..period }, Some(haste)))
     }
 
@@ -113,7 +113,7 @@ impl Workspace {
     pub fn sampled_lines(
         &mut self,
         summary: &Summary,
-        time: f32,
+        Haste { lines: time, .. }: Haste,
     ) -> Result<impl Fn(&mut dyn FnMut(Line)) + use<'_>, Error> {
         const POINTS: usize = SAMPLES / SLOPE_SAMPLES;
         const PER_COLUMN: usize = POINTS / COLUMNS;

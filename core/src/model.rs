@@ -11,6 +11,7 @@ use crate::lanes::expected;
 use crate::load::Loaded;
 use crate::math::{exp, ln, tanh};
 use crate::network::{Network, PARAMETERS};
+use crate::noise::HASTE_WIDTH;
 use crate::period::Lines;
 use crate::point::{OperatingPoint, Options, Path};
 use crate::prediction::Prediction;
@@ -184,7 +185,7 @@ impl Question<'_> {
         lines: Lines,
         field_a_per_m: &mut [f32],
     ) -> Result<(Prediction, Option<Enclosure>), Error> {
-        let Self { file, info, loaded: Loaded { period, summary, sampled_time }, point, options } = *self;
+        let Self { file, info, loaded: Loaded { period, summary, haste }, point, options } = *self;
         let Sections { network, edition } = expected(format::sections(file, info)).ok_or(Error::Internal)?;
         let network = Network { weights: network, alpha: info.alpha, scales: &info.scales };
         let enclosure = |summary: &Summary, prediction: &Prediction, gain| Enclosure {
@@ -201,10 +202,13 @@ impl Question<'_> {
                 return Ok((prediction, summary.as_ref().map(|summary| enclosure(summary, &prediction, 1.0))));
             }
         };
-        let (prediction, scored) = match summary.as_ref().zip(*sampled_time) {
-            Some((summary, time)) => compact.assess(period, &workspace.sampled_lines(summary, time)?, point, options),
+        let (prediction, mut scored) = match summary.as_ref().zip(*haste) {
+            Some((summary, haste)) => compact.assess(period, &workspace.sampled_lines(summary, haste)?, point, options),
             None => compact.assess(period, lines, point, options),
         }?;
+        if let Some(haste) = haste.filter(|haste| haste.whole < 1.0) {
+            scored.score.doubt_w_per_m3 -= scored.score.loss_w_per_m3 * (HASTE_WIDTH * ln(haste.whole));
+        }
         let Some(summary) =
             summary.as_ref().filter(|_| options.path != Path::Compact && scored.score.loss_w_per_m3 > 0.0)
         else {

@@ -31,6 +31,14 @@ pub const SLOPE_SAMPLES: usize = 4;
 /// second times the rest. Shapes with ramps of a twentieth of the period or more lose less.
 pub const BLUNTING: [f32; 2] = [0.04, 0.85];
 
+/// An edge of under four samples shows its slope only from one sample to the next, and those changes too miss about a
+/// quarter of its sharpness. The period runs at least so fast that it has this times theirs.
+pub const STEP_GAIN: f32 = 1.3;
+
+/// What running faster adds to the fit band's half-width in ln P, for each unit of ln of the factor. Samples show only that
+/// an edge is no slower than they can follow.
+pub const HASTE_WIDTH: f32 = 0.9;
+
 /// The size of a detail that stands out from the noise in evenly spaced samples.
 pub(crate) struct Threshold<'a>(pub &'a [f32]);
 
@@ -72,8 +80,16 @@ pub(crate) struct Denoised {
     pub span: Interval,
     /// ∫ |db|.
     pub travel: f32,
-    /// What durations are to be multiplied by, to make up for [`BLUNTING`].
-    pub haste: f32,
+    pub haste: Haste,
+}
+
+/// What durations are multiplied by, to make up for [`BLUNTING`].
+#[derive(Clone, Copy, Debug)]
+pub struct Haste {
+    /// For the period as a whole.
+    pub whole: f32,
+    /// For lines through every fourth sample, which may meet an edge better or worse than the samples do on average.
+    pub lines: f32,
 }
 
 impl Kernel for Denoise<'_> {
@@ -100,12 +116,17 @@ impl Kernel for Denoise<'_> {
         let (span, sum) = span_and_sum(Block([zero; 2]), raw, step);
         let mean = sum * (step as f32 / crate::point::SAMPLES as f32);
         let [travel, root, first, second, signed, scatter, wide] = integrals(Block([zero; 2]), raw, mean, step);
-        let blunting = (1.0 - BLUNTING[0] - wide / first.greater(f32::MIN_POSITIVE)).greater(0.0);
+        let least_first = first.greater(f32::MIN_POSITIVE);
+        let blunting = (1.0 - BLUNTING[0] - wide / least_first).greater(0.0);
+        let per_step = crate::point::SAMPLES as f32 * scale;
+        let briefest = STEP_GAIN * summary.steps_squared_t2 * per_step * per_step / least_first;
+        let whole = 1.0 / (1.0 + BLUNTING[1] * blunting).greater(briefest);
+        let of_lines = if step == 1 { integrals(Block([zero; 2]), raw, mean, SLOPE_SAMPLES)[2] } else { first };
         Denoised {
             stretch: Stretch { time: 1.0, mean_t: mean, scatter, slopes: [root, first, second, signed] },
             span: Interval::new(span.min - missed, span.max + missed),
             travel,
-            haste: 1.0 / (1.0 + BLUNTING[1] * blunting),
+            haste: Haste { whole, lines: whole * (of_lines / least_first) },
         }
     }
 }

@@ -44,6 +44,10 @@ const WINDOW_DELAY: usize = WINDOW.len() - 1;
 /// The largest share of the peak that may be taken for noise. Noise of 3 % of the peak takes about 0.1.
 pub const NOISE_LIMIT: f32 = 0.2;
 
+/// Changes from one sample to the next count as an edge by what they exceed this share of the peak. That is more than a
+/// code of an oscilloscope, and than the steps of any measured waveform.
+pub const LEAST_STEP: f32 = 0.03;
+
 /// A swing below this counts as none.
 pub const LEAST_PEAK_T: f32 = 1e-12;
 
@@ -70,6 +74,9 @@ pub struct Summary {
     pub level: f32,
     /// The mean of b².
     pub level_squared: f32,
+    /// For a sampled waveform, the mean square of the changes from each sample to the next, as far as they stand out from
+    /// noise and [rounding](LEAST_STEP).
+    pub steps_squared_t2: f32,
     /// 1, or −1 if the network sees the waveform [upside down](crate::polarity).
     pub polarity: f32,
 }
@@ -101,8 +108,8 @@ pub(crate) fn transpose(buffer: &mut [[PaddedRow; 4]; 12], rows: &mut [PaddedRow
 pub(crate) struct Summarise<'a> {
     pub signal: &'a mut [PaddedRow; 32],
     pub spare: &'a mut [[PaddedRow; 4]; 12],
-    /// Where to keep the flux as it was before smoothing, at the signal's own samples.
-    pub raw: Option<&'a mut [PaddedRow; 32]>,
+    /// Where to keep the flux as it was before smoothing, at the signal's own samples, and the threshold of its noise.
+    pub raw: Option<(&'a mut [PaddedRow; 32], f32)>,
     pub path: Path,
 }
 
@@ -117,8 +124,9 @@ impl Kernel for Summarise<'_> {
         if !(mean_t.is_finite() && peak_t.is_finite()) {
             return Err(Error::NotFinite(Quantity::Flux));
         }
-        let step = path.signal_step();
-        if let Some(raw) = raw {
+        let (step, mut steps_squared_t2) = (path.signal_step(), 0.0);
+        if let Some((raw, threshold_t)) = raw {
+            steps_squared_t2 = steps_squared(Block([zero; 2]), signal, threshold_t + LEAST_STEP * peak_t);
             for row in every(step) {
                 for column in columns(L::WIDTH) {
                     ahead(zero, signal, row + WINDOW_DELAY, column).store(&mut raw[row], column);
@@ -160,6 +168,7 @@ impl Kernel for Summarise<'_> {
             level_squared,
             mean_t,
             middle_t: middle,
+            steps_squared_t2,
             polarity: 1.0,
         })
     }
@@ -182,6 +191,30 @@ pub(crate) fn span_and_sum<L: Lanes>(zero: L, rows: &[PaddedRow; 32], step: usiz
     low.store(&mut lows, 0);
     high.store(&mut highs, 0);
     (Interval::new(reduce(lows, L::WIDTH, f32::lesser), reduce(highs, L::WIDTH, f32::greater)), total(&sums))
+}
+
+/// The mean square of what each change from one sample to the next exceeds `least_t` by.
+#[cfg_attr(target_pointer_width = "64", inline(always))]
+#[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+fn steps_squared<L: Lanes>(zero: L, rows: &[PaddedRow; 32], least_t: f32) -> f32 {
+    let mut sums = [0.0; COLUMNS];
+    for column in columns(L::WIDTH) {
+        let (mut sum, mut before) = (zero, zero.load(&rows[0], column));
+        for row in &rows[1..] {
+            let after = zero.load(row, column);
+            (sum, before) = (sum + doubled_excess_squared(after - before, least_t), after);
+        }
+        (sum + doubled_excess_squared(zero.load(&rows[0], column + 1) - before, least_t)).store(&mut sums, column);
+    }
+    0.25 * means(&[sums], 1)[0]
+}
+
+/// Doubling needs no comparison, which is slow on a microcontroller.
+#[inline(always)]
+fn doubled_excess_squared<L: Lanes>(change: L, least: f32) -> L {
+    let excess = change.abs() + -least;
+    let doubled = excess + excess.abs();
+    doubled * doubled
 }
 
 /// Applies the window to every `step`th row, in place. `spare` comes with the delayed flux in time order.

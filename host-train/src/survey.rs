@@ -94,9 +94,9 @@ fn one_loop(workspace: &mut Workspace, flux: &Flux) -> Result<(Loop, Summary), c
     let offsets = Interval::new(-OFFSET_LIMIT * summary.peak_t, OFFSET_LIMIT * summary.peak_t);
     offsets.check(Quantity::MeanFlux, summary.mean_t).map_err(cahr_core::Error::DcOffset)?;
     Interval::new(0.0, NOISE_LIMIT).require(Quantity::Ripple, period.noise.abs())?;
-    if let Some(time) = loaded.sampled_time.filter(|_| period.minor_travel > MINOR_LOOP_LIMIT) {
+    if let Some(haste) = loaded.haste.filter(|_| period.minor_travel > MINOR_LOOP_LIMIT) {
         let mut squares = 0.0;
-        period.split(&workspace.sampled_lines(&summary, time)?, &mut |minor| {
+        period.split(&workspace.sampled_lines(&summary, haste)?, &mut |minor| {
             squares += (minor.peak_t / summary.peak_t).powi(2)
         });
         Interval::new(0.0, MINOR_LOOP_LIMIT).require(Quantity::MinorLoops, f32::sqrt(squares))?;

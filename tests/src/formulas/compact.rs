@@ -176,7 +176,7 @@ fn calibrated(calibration: &Calibration, site: Site, one: &Loop, share: Real) ->
 pub struct Score {
     pub loss: Real,
     uncalibrated: Real,
-    doubt: Real,
+    pub doubt: Real,
     pub estimated_because: Reasons,
 }
 

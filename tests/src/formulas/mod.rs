@@ -11,6 +11,7 @@ mod rainflow;
 use super::{Real, run_network, series_exp, series_ln, tanh};
 use crate::{Answer, synthetic::render};
 use cahr_core::model::{DISTANT_LEEWAY, HALF_LEEWAY_DISTANCE};
+use cahr_core::noise::HASTE_WIDTH;
 use cahr_core::{Model, OperatingPoint, Path, Waveform};
 use network::Signal;
 use period::Period;
@@ -21,7 +22,9 @@ pub fn predict(model: &Model<Vec<u8>>, waveform: &impl Waveform, point: Operatin
     let (frequency_hz, temperature_c) = (point.frequency_hz as Real, point.temperature_c as Real);
     let flux_t = render(waveform).map(|flux| flux as Real);
     let signal = Signal::new(&flux_t, path);
-    let (score, main) = compact::score_period(table, &Period::new(waveform, &flux_t, &signal), point);
+    let period = Period::new(waveform, &flux_t, &signal);
+    let (mut score, main) = compact::score_period(table, &period, point);
+    score.doubt -= score.loss * (HASTE_WIDTH as Real * series_ln(period.haste));
     let estimated_because = score.estimated_because;
     if path == Path::Compact {
         return Answer { losses: score.losses(table), estimated_because, field_a_per_m: Vec::new() };

@@ -5,18 +5,24 @@ use super::rainflow::{self, Line, Loop, Stretch};
 use super::{Real, half_swing, mean_over_period, pairwise, span};
 use crate::at;
 use cahr_core::Waveform;
-use cahr_core::noise::{BLUNTING, LEAST_THRESHOLD, PROBE_SEVENTHS, THRESHOLD_PER_DIFFERENCE};
+use cahr_core::noise::{BLUNTING, LEAST_THRESHOLD, PROBE_SEVENTHS, STEP_GAIN, THRESHOLD_PER_DIFFERENCE};
 use cahr_core::period::NEGLIGIBLE;
+use cahr_core::signal::LEAST_STEP;
 use cahr_core::waveform::Outline;
 
 /// Sums over samples, and the lines through them, start here.
 const FIRST_SAMPLE: isize = -120;
+
+/// Those over the flux as it was given start half a smoothing window earlier.
+const FIRST_RAW_SAMPLE: isize = FIRST_SAMPLE - 15;
 
 pub struct Period {
     /// The period taken as one loop.
     pub whole: Loop,
     /// The flux travelled in minor loops, over that in the main loop.
     pub minor_travel: Real,
+    /// What the durations of a sampled period were multiplied by.
+    pub haste: Real,
     high_t: Real,
     slope_integral: Real,
     lines: Vec<Line>,
@@ -71,6 +77,7 @@ impl Period {
         Self {
             whole: Loop { peak: whole.peak * unit_t, mean: origin_t + whole.mean * unit_t, ..whole },
             minor_travel: travel / (2.0 * (high - low)) - 1.0,
+            haste: 1.0,
             high_t: origin_t + high * unit_t,
             slope_integral: stretch.slopes[1] * unit_t * unit_t,
             lines: Vec::new(),
@@ -112,11 +119,18 @@ impl Period {
         let (stretch, travel) = (Stretch { time: 1.0, mean, scatter, slopes }, of_slope(Real::abs));
         // Edges that these differences blunt are made up for by running the period faster.
         let wide = mean_over_period(FIRST_SAMPLE, stride, |n| ((at(&b, n + 8) - at(&b, n)) * 128.0).powi(2));
-        let time = 1.0 / (1.0 + BLUNTING[1] as Real * (1.0 - BLUNTING[0] as Real - wide / slopes[1]).max(0.0));
+        let blunted = 1.0 + BLUNTING[1] as Real * (1.0 - BLUNTING[0] as Real - wide / slopes[1]).max(0.0);
+        let least_t = threshold_t + LEAST_STEP as Real * half_swing(flux_t, 1);
+        let excess = |n| ((at(flux_t, n + 1) - at(flux_t, n)).abs() - least_t).max(0.0);
+        let steps = mean_over_period(FIRST_RAW_SAMPLE, 1, |n| excess(n) * excess(n));
+        let time = 1.0 / blunted.max(STEP_GAIN as Real * steps * (1024.0 * scale) * (1024.0 * scale) / slopes[1]);
+        let of_lines = mean_over_period(FIRST_SAMPLE, 4, |n| (change(n) * 256.0) * (change(n) * 256.0));
+        let duration = time * (of_lines / slopes[1]) / 256.0;
         let period = Self::scaled(stretch, [low - missed, high + missed], travel, signal.middle_t, signal.peak_t);
         Self {
-            lines: (0..256).map(|point| (time / 256.0, change(FIRST_SAMPLE + 4 * point) * signal.peak_t)).collect(),
+            lines: (0..256).map(|point| (duration, change(FIRST_SAMPLE + 4 * point) * signal.peak_t)).collect(),
             whole: Loop { time: period.whole.time * time, ..period.whole },
+            haste: time,
             ..period
         }
     }

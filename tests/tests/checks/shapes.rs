@@ -119,11 +119,33 @@ fn a_search_finds_no_accepted_input_on_which_the_loss_collapses() {
     }
     found.sort_by(|a, b| a.0.total_cmp(&b.0));
     found[..3].iter().chain(&found[found.len() - 3..]).for_each(|(ratio, input)| println!("{ratio:.2} at {input}"));
-    let outside = found.iter().filter(|case| !SANE.contains(case.0)).count();
-    println!("{outside} of {} searches end outside {SANE:?}", found.len());
-    // The fast path reads every fourth sample, which can halve an edge of five.
-    let is_excused = |(ratio, input): &(f32, String)| *ratio > 0.4 && *ratio < 1.0 && input.contains("Fast samples");
-    assert!(outside <= 1 && found.iter().all(|case| SANE.contains(case.0) || is_excused(case)));
+    assert!(found.iter().all(|case| SANE.contains(case.0)));
+}
+
+/// Such an edge moves the flux by up to its whole swing, alone or in a minor loop, and falls anywhere between two samples.
+#[test]
+fn samples_of_an_edge_that_they_barely_resolve_have_a_fit_band_that_covers_its_loss() {
+    let (workspace, rng, mut ratios, mut covered) = (&mut Workspace::new(), &mut Rng::with_seed(8), Vec::new(), 0);
+    for model in built_in().iter().flat_map(|model| [model; 20]) {
+        let (edge, start, low) = (
+            log_uniform(rng, Interval::new(1.0, 8.0)) / SAMPLES as f32,
+            uniform(rng, 0.1, 0.3),
+            uniform(rng, -1.0, 0.0),
+        );
+        let mut outline = vec![(0.0, -1.0), (start, low), (start + edge, uniform(rng, 0.5, 1.0)), (0.7, 1.0)];
+        outline.splice(3..3, rng.bool().then_some((0.5, -0.8)));
+        let (outline, point) = (scaled(&centred(&outline), 0.03), OperatingPoint::new(20e3, 50.0));
+        let Ok(exact) = model.predict(workspace, &Corners(&outline), point, Options::COMPACT) else { continue };
+        for path in PATHS {
+            let options = Options { path, ..Options::default() };
+            let found = model.predict(workspace, &render(&Corners(&outline)), point, options).unwrap();
+            ratios.push(found.loss_w_per_m3 / exact.loss_w_per_m3);
+            covered += usize::from((found.fit_low_w_per_m3..found.fit_high_w_per_m3).contains(&exact.loss_w_per_m3));
+        }
+    }
+    let [least, median, most] = [0.0, 0.5, 1.0].map(|share| quantile(&mut ratios, share));
+    println!("{covered} of {} are covered, at {least:.2} to {most:.2} of the corners' loss", ratios.len());
+    assert!(ratios.len() > 1500 && 100 * covered >= 95 * ratios.len() && median > 0.8, "{median}");
 }
 
 /// A textbook shape, and the same with ringing after its tips or with ripple, at the same or a larger swing.

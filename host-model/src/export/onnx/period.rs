@@ -6,8 +6,9 @@ use super::operators::{TIME, ahead, if_above, over_time};
 use cahr_core::SAMPLES;
 use cahr_core::field::{REACH, TAPER};
 use cahr_core::loops::LONGEST_PAUSES;
-use cahr_core::noise::{BLUNTING, LEAST_THRESHOLD, PROBE_SEVENTHS, SLOPE_SAMPLES, THRESHOLD_PER_DIFFERENCE};
+use cahr_core::noise::{BLUNTING, LEAST_THRESHOLD, PROBE_SEVENTHS, SLOPE_SAMPLES, STEP_GAIN, THRESHOLD_PER_DIFFERENCE};
 use cahr_core::rows::COLUMNS;
+use cahr_core::signal::LEAST_STEP;
 
 /// The period taken as one loop. The last six are its form.
 #[derive(Clone, Copy)]
@@ -38,7 +39,8 @@ fn threshold_t(flux_t: Value) -> Value {
 pub(super) fn whole<'g>(flux_t: Value<'g>, signal: Signal<'g>) -> Whole<'g> {
     let mean = |x| over_time("ReduceMean", x);
     let detail = (flux_t - signal.middle_t) / signal.peak_t - signal.b;
-    let size = detail / (threshold_t(flux_t) / signal.peak_t).with("Max", LEAST_THRESHOLD);
+    let threshold_t = threshold_t(flux_t);
+    let size = detail / (threshold_t / signal.peak_t).with("Max", LEAST_THRESHOLD);
     let fourth = (size * size) * (size * size);
     let b = signal.b + detail * (fourth / (fourth + 1.0));
 
@@ -60,11 +62,17 @@ pub(super) fn whole<'g>(flux_t: Value<'g>, signal: Signal<'g>) -> Whole<'g> {
     let (cut, lean) = ((root - LONGEST_PAUSES).with("Max", 0.0), mean(slope * steepness) / square);
     let wide = (ahead(b, 2 * SLOPE_SAMPLES as i64) - b) * (SAMPLES / SLOPE_SAMPLES / 8) as f32 / peak;
     let blunting = (mean(wide * wide) / square * -1.0 + (1.0 - BLUNTING[0])).with("Max", 0.0);
+    let swing_t = over_time("ReduceMax", flux_t) - over_time("ReduceMin", flux_t);
+    let step_t =
+        ((ahead(flux_t, 1) - flux_t).map("Abs") - (threshold_t + swing_t * (0.5 * LEAST_STEP))).with("Max", 0.0);
+    let step = step_t * (SAMPLES / 4) as f32 / (peak * signal.peak_t);
+    let faster =
+        flux_t.graph.apply("Max", &[blunting * BLUNTING[1] + 1.0, mean(step * step) * STEP_GAIN / square], &[]);
     Whole {
         peak_t: peak * signal.peak_t,
         mean_t: signal.middle_t + level * signal.peak_t,
         reach_t: (signal.middle_t + (low + peak) * signal.peak_t).map("Abs") + peak * signal.peak_t,
-        time: (cut * -2.0).map("Exp") / (blunting * BLUNTING[1] + 1.0),
+        time: (cut * -2.0).map("Exp") / faster,
         minor_travel: mean(steepness) - 1.0,
         root: root - cut,
         first: first - cut * 2.0,
