@@ -1,5 +1,8 @@
 //! The vector type that the kernel is generic over, and the one place that picks it.
 
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+mod wide;
+
 use core::ops::{Add, Div, Mul, Sub};
 
 /// Whether this target has vectors, and memory to spend on them.
@@ -149,6 +152,15 @@ pub(crate) trait Lanes:
     fn square_root(self) -> Self;
     fn lesser(self, other: Self) -> Self;
     fn greater(self, other: Self) -> Self;
+    /// The sum of the lanes, with each half added to the other in turn.
+    fn sum(self) -> f32;
+
+    /// Swaps every second run of `RUN` lanes with the run before it in `other`. Only a single register does so, and only if
+    /// it has more lanes than that.
+    #[inline(always)]
+    fn swap_runs<const RUN: usize>(self, other: Self) -> [Self; 2] {
+        [self, other]
+    }
 
     #[inline(always)]
     fn limit(self, bound: f32) -> Self {
@@ -196,6 +208,10 @@ impl Lanes for f32 {
             );
         }
         Self::from_bits(bits)
+    }
+    #[inline(always)]
+    fn sum(self) -> f32 {
+        self
     }
     // `f32::min` and `f32::max` are library calls on a Cortex-M4.
     #[inline(always)]
@@ -273,89 +289,15 @@ impl<L: Lanes, const N: usize> Lanes for Block<L, N> {
     each!(lesser(other));
     each!(greater(other));
     #[inline(always)]
+    fn sum(mut self) -> f32 {
+        unrolled!(half in N.ilog2() as usize, unrolled!(index in N >> (half + 1), {
+            self.0[index] = self.0[index] + self.0[index + (N >> (half + 1))];
+        }));
+        self.0[0].sum()
+    }
+    #[inline(always)]
     fn limit(mut self, bound: f32) -> Self {
         unrolled!(index in N, self.0[index] = self.0[index].limit(bound));
         self
-    }
-}
-
-#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
-mod wide {
-    use super::{Add, Div, Kernel, Lanes, Mul, Sub, expected};
-    use pulp::{Simd, WithSimd, bytemuck};
-
-    #[inline(always)]
-    pub(super) fn run<S: Simd, K: Kernel, const BLOCK: usize>(simd: S, kernel: K) -> K::Output {
-        struct Call<K, const BLOCK: usize>(K);
-        impl<K: Kernel, const BLOCK: usize> WithSimd for Call<K, BLOCK> {
-            type Output = K::Output;
-            #[inline(always)]
-            fn with_simd<S: Simd>(self, simd: S) -> K::Output {
-                self.0.run::<_, BLOCK>(Vector(simd, simd.splat_f32s(0.0)))
-            }
-        }
-        simd.vectorize(Call::<K, BLOCK>(kernel))
-    }
-
-    #[derive(Clone, Copy)]
-    struct Vector<S: Simd>(S, S::f32s);
-
-    macro_rules! operators {
-        ($($name:ident $method:ident $simd:ident),*) => {$(
-            impl<S: Simd> $name for Vector<S> {
-                type Output = Self;
-                #[inline(always)]
-                fn $method(self, other: Self) -> Self {
-                    Self(self.0, self.0.$simd(self.1, other.1))
-                }
-            }
-            impl<S: Simd> $name<f32> for Vector<S> {
-                type Output = Self;
-                #[inline(always)]
-                fn $method(self, other: f32) -> Self {
-                    self.$method(self.splat(other))
-                }
-            }
-        )*};
-    }
-    operators!(Add add add_f32s, Sub sub sub_f32s, Mul mul mul_f32s, Div div div_f32s);
-
-    impl<S: Simd> Lanes for Vector<S> {
-        const WIDTH: usize = S::F32_LANES;
-
-        #[inline(always)]
-        fn splat(self, value: f32) -> Self {
-            Self(self.0, self.0.splat_f32s(value))
-        }
-        #[inline(always)]
-        fn load(self, row: &[f32], at: usize) -> Self {
-            match expected(row.get(at..at + Self::WIDTH)) {
-                Some(values) => Self(self.0, bytemuck::pod_read_unaligned(bytemuck::cast_slice(values))),
-                None => self,
-            }
-        }
-        #[inline(always)]
-        fn store(self, row: &mut [f32], at: usize) {
-            if let Some(values) = expected(row.get_mut(at..at + Self::WIDTH)) {
-                values.copy_from_slice(bytemuck::cast_slice(core::slice::from_ref(&self.1)));
-            }
-        }
-        #[inline(always)]
-        fn abs(self) -> Self {
-            // pulp's own `abs_f32s` calls a function that is not always inlined, which is then very slow.
-            Self(self.0, self.0.and_f32s(self.1, self.0.splat_f32s(f32::from_bits(u32::MAX >> 1))))
-        }
-        #[inline(always)]
-        fn square_root(self) -> Self {
-            Self(self.0, self.0.sqrt_f32s(self.1))
-        }
-        #[inline(always)]
-        fn lesser(self, other: Self) -> Self {
-            Self(self.0, self.0.min_f32s(self.1, other.1))
-        }
-        #[inline(always)]
-        fn greater(self, other: Self) -> Self {
-            Self(self.0, self.0.max_f32s(self.1, other.1))
-        }
     }
 }

@@ -9,7 +9,7 @@ use crate::period::Period;
 use crate::point::{Path, SAMPLES};
 use crate::polarity::LEAN_TOLERANCE;
 use crate::rows::{COLUMNS, PaddedRow};
-use crate::signal::{DELAY, Summarise, Summary, transpose};
+use crate::signal::{DELAY, Summarise, Summary};
 use crate::waveform::{Line, Waveform};
 use crate::workspace::Workspace;
 
@@ -87,7 +87,6 @@ impl Workspace {
     }
 
     fn summarise(&mut self, path: Path, threshold_t: Option<f32>) -> Result<Summary, Error> {
-        transpose(&mut self.channels, &mut self.signal);
         let raw = Some(denoised(&mut self.fir)?).zip(threshold_t);
         self.backend.run(Summarise { signal: &mut self.signal, spare: &mut self.channels, raw, path })
     }

@@ -62,7 +62,7 @@ impl Kernel for Threshold<'_> {
                 fourth.abs().lesser(zero.load(&least, at)).store(&mut least, at);
             }
         }
-        total(&least) * (THRESHOLD_PER_DIFFERENCE / COLUMNS as f32)
+        total(zero, &least) * (THRESHOLD_PER_DIFFERENCE / COLUMNS as f32)
     }
 }
 
@@ -160,5 +160,5 @@ fn integrals<L: Lanes>(zero: L, flux: &[PaddedRow; 32], mean: f32, step: usize) 
             sum.store(partial, column);
         }
     }
-    means(&partial, step)
+    means(zero, &partial, step)
 }

@@ -5,7 +5,7 @@
 //! its first columns after its last, which is the circular padding. All filters look ahead only; their delays are
 //! taken out once, when the flux is loaded.
 
-use crate::lanes::{Lanes, WIDE, expected};
+use crate::lanes::{Block, Lanes, WIDE, expected, unrolled};
 
 /// The columns of a row, without its padding.
 pub const COLUMNS: usize = 32;
@@ -73,8 +73,38 @@ fn fold<const HALF: usize>(values: &mut [f32], combine: &impl Fn(f32, f32) -> f3
     }
 }
 
-/// The sum of one value per column. Out of line, or several sums are compiled into slow gathers.
-#[inline(never)]
-pub(crate) fn total(values: &[f32; COLUMNS]) -> f32 {
-    reduce(*values, COLUMNS, |a, b| a + b)
+/// The sum of one value per column, in the order of [`reduce`].
+#[inline(always)]
+pub(crate) fn total<L: Lanes>(zero: L, values: &[f32; COLUMNS]) -> f32 {
+    /// One copy serves every caller.
+    #[inline(never)]
+    fn of_scalars(values: &[f32; COLUMNS]) -> f32 {
+        reduce(*values, COLUMNS, |a, b| a + b)
+    }
+    match COLUMNS / L::WIDTH {
+        1 => zero.load(values, 0).sum(),
+        2 => Block([zero; 2]).load(values, 0).sum(),
+        4 => Block([zero; 4]).load(values, 0).sum(),
+        _ => of_scalars(values),
+    }
+}
+
+/// Mirrors the square that the first `L::WIDTH` vectors make, so that each holds one lane of them all.
+#[inline(always)]
+pub(crate) fn transpose<L: Lanes>(square: &mut [L; 16]) {
+    swap_corners::<L, 8>(square);
+    swap_corners::<L, 4>(square);
+    swap_corners::<L, 2>(square);
+    swap_corners::<L, 1>(square);
+}
+
+/// In each square of twice `SIZE`, swaps the two quarters that are off the diagonal.
+#[inline(always)]
+fn swap_corners<L: Lanes, const SIZE: usize>(square: &mut [L; 16]) {
+    if SIZE < L::WIDTH {
+        unrolled!(pair in L::WIDTH / 2, {
+            let upper = pair / SIZE * 2 * SIZE + pair % SIZE;
+            [square[upper], square[upper + SIZE]] = square[upper].swap_runs::<SIZE>(square[upper + SIZE]);
+        }, 0 1 2 3 4 5 6 7);
+    }
 }

@@ -4,7 +4,7 @@ use crate::error::{Error, Quantity, Violation};
 use crate::interval::Interval;
 use crate::lanes::{Block, Kernel, Lanes, expected, unrolled};
 use crate::point::{Path, SAMPLES};
-use crate::rows::{COLUMNS, PADDING, PaddedRow, ahead, columns, every, reduce, total, wrap};
+use crate::rows::{COLUMNS, PADDING, PaddedRow, ahead, columns, every, reduce, total, transpose, wrap};
 
 /// One half of the smoothing window, from its centre out: cos²(πk/32)/16, which sums to one over k = −15..=15.
 ///
@@ -89,24 +89,30 @@ impl Summary {
 }
 
 /// Lays out in rows the flux that starts [`DELAY`] values into `buffer`.
-#[inline(never)]
-pub(crate) fn transpose(buffer: &mut [[PaddedRow; 4]; 12], rows: &mut [PaddedRow; 32]) {
+#[cfg_attr(target_pointer_width = "64", inline(always))]
+#[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+fn lay_out<L: Lanes>(zero: L, buffer: &mut [[PaddedRow; 4]; 12], rows: &mut [PaddedRow; 32]) {
     let (head, tail) = buffer.as_flattened_mut().as_flattened_mut().split_at_mut(SAMPLES);
     let Some((start, end)) = expected(head.first_chunk_mut::<DELAY>().zip(tail.first_chunk())) else { return };
     *start = *end;
-    let stretches = head.as_chunks::<32>().0;
-    for (first, row) in rows.iter_mut().enumerate() {
-        for (pair, [left, right]) in row.as_chunks_mut::<2>().0.iter_mut().zip(stretches.as_chunks::<2>().0) {
-            // Two samples to a store, as stores are what limits this loop.
-            let both = u64::from(left[first % 32].to_bits()) | u64::from(right[first % 32].to_bits()) << 32;
-            *pair = [both as u32, (both >> 32) as u32].map(f32::from_bits);
+    for first in columns(L::WIDTH) {
+        for column in columns(L::WIDTH) {
+            let mut square = [zero; 16];
+            for (index, stretch) in square.iter_mut().enumerate().take(L::WIDTH) {
+                *stretch = zero.load(head, 32 * (column + index) + first);
+            }
+            transpose(&mut square);
+            for (index, part) in square.into_iter().enumerate().take(L::WIDTH) {
+                part.store(&mut rows[(first + index) % 32], column);
+            }
         }
-        wrap::<1>(row);
     }
+    rows.iter_mut().for_each(wrap::<1>);
 }
 
 pub(crate) struct Summarise<'a> {
     pub signal: &'a mut [PaddedRow; 32],
+    /// Comes with the flux, from [`DELAY`] values in.
     pub spare: &'a mut [[PaddedRow; 4]; 12],
     /// Where to keep the flux as it was before smoothing, at the signal's own samples, and the threshold of its noise.
     pub raw: Option<(&'a mut [PaddedRow; 32], f32)>,
@@ -119,6 +125,7 @@ impl Kernel for Summarise<'_> {
     #[inline(always)]
     fn run<L: Lanes, const BLOCK: usize>(self, zero: L) -> Self::Output {
         let Self { signal, spare, raw, path } = self;
+        lay_out(zero, spare, signal);
         let (span, sum) = span_and_sum(Block([zero; 2]), signal, 1);
         let (peak_t, mean_t) = (span.width() * 0.5, sum / SAMPLES as f32);
         if !(mean_t.is_finite() && peak_t.is_finite()) {
@@ -190,7 +197,7 @@ pub(crate) fn span_and_sum<L: Lanes>(zero: L, rows: &[PaddedRow; 32], step: usiz
     }
     low.store(&mut lows, 0);
     high.store(&mut highs, 0);
-    (Interval::new(reduce(lows, L::WIDTH, f32::lesser), reduce(highs, L::WIDTH, f32::greater)), total(&sums))
+    (Interval::new(reduce(lows, L::WIDTH, f32::lesser), reduce(highs, L::WIDTH, f32::greater)), total(zero, &sums))
 }
 
 /// The mean square of what each change from one sample to the next exceeds `least_t` by.
@@ -206,7 +213,7 @@ fn steps_squared<L: Lanes>(zero: L, rows: &[PaddedRow; 32], least_t: f32) -> f32
         }
         (sum + doubled_excess_squared(zero.load(&rows[0], column + 1) - before, least_t)).store(&mut sums, column);
     }
-    0.25 * means(&[sums], 1)[0]
+    0.25 * means(zero, &[sums], 1)[0]
 }
 
 /// Doubling needs no comparison, which is slow on a microcontroller.
@@ -278,15 +285,15 @@ fn moments<L: Lanes>(zero: L, signal: &[PaddedRow; 32], step: usize) -> [f32; 5]
             sum.store(partial, column);
         }
     }
-    means(&partial, step)
+    means(zero, &partial, step)
 }
 
 /// The means over every `step`th sample, from sums for each column.
 #[inline(always)]
-pub(crate) fn means<const N: usize>(partial: &[[f32; COLUMNS]; N], step: usize) -> [f32; N] {
+pub(crate) fn means<L: Lanes, const N: usize>(zero: L, partial: &[[f32; COLUMNS]; N], step: usize) -> [f32; N] {
     let mut means = [0.0; N];
     for (mean, partial) in means.iter_mut().zip(partial) {
-        *mean = total(partial) * (step as f32 / SAMPLES as f32);
+        *mean = total(zero, partial) * (step as f32 / SAMPLES as f32);
     }
     means
 }

@@ -91,7 +91,7 @@ impl Kernel for Phases<'_> {
             }
             write_field(field, phase, self.phases, self.field_a_per_m);
         }
-        total(&areas) * (0.5 / self.phases as f32)
+        total(zero, &areas) * (0.5 / self.phases as f32)
     }
 }
 
