@@ -16,10 +16,13 @@ const LABELS: Record<string, string> = {
   fast: "Fast path",
   compact: "Compact model",
   measured_only: "Measured only",
+  max_loss: "Loss limit",
+  max_temperature: "Temperature limit",
+  min_margin: "Margin limit",
 };
 
 /** Fields whose values are too long for half of the form. */
-const WIDE = ["core", "segments", "column"];
+const WIDE = ["core", "segments", "column", "thermal_resistance"];
 
 export function labelOf({ key, noun }: FieldInfo): string {
   return LABELS[key] ?? capitalised(noun);

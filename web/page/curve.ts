@@ -3,6 +3,7 @@
 import { command } from "./command.ts";
 import { Control, fill, inWords, labelOf, textControl } from "./control.ts";
 import { figure, make, note } from "./dom.ts";
+import { capitalised } from "./layout.ts";
 import { type Desk, isRefusal, Panel } from "./panel.ts";
 import type { Curve, FieldInfo, Form, Job, Refusal } from "./protocol.ts";
 
@@ -10,6 +11,7 @@ import type { Curve, FieldInfo, Form, Job, Refusal } from "./protocol.ts";
 const USUAL = ["frequency", "temperature", "ambient"];
 /** With any of these, the circuit sets the bias. */
 const CURRENTS = ["dc_current", "load", "power", "current"];
+const RANGE = ["from", "to", "points"] as const;
 
 export class CurvePanel extends Panel<Curve> {
   private readonly against: Control<HTMLSelectElement>;
@@ -21,11 +23,15 @@ export class CurvePanel extends Panel<Curve> {
     const menu = make("select");
     menu.onchange = (): void => design.edit({ against: menu.value, from: undefined, to: undefined, points: undefined });
     this.against = new Control("against", "Against", menu);
-    this.range = [
-      textControl(design, "from", "From"),
-      textControl(design, "to", "To"),
-      textControl(design, "points", "Points"),
-    ];
+    this.range = RANGE.map((key) => {
+      const control = textControl(design, key, capitalised(key));
+      const { input } = control;
+      input.oninput = (): void => design.edit({ ...this.span(), [key]: input.value });
+      control.refresh = (): void => {
+        if (input.value !== this.span()[key]) input.value = this.span()[key];
+      };
+      return control;
+    });
     this.settings.append(
       make("div", { className: "fields" }, ...[this.against, ...this.range].map(({ element }) => element)),
     );
@@ -48,6 +54,13 @@ export class CurvePanel extends Panel<Curve> {
     return [this.desk.design.get("against"), ...USUAL, ...keys].find((key) => keys.includes(key)) ?? "";
   }
 
+  /** The quantity and its range. A range that was typed for another quantity does not count. */
+  private span(): Record<"against" | (typeof RANGE)[number], string> {
+    const [{ design }, against] = [this.desk, this.quantity()];
+    const typed = (key: string): string => (["", against].includes(design.get("against")) ? design.get(key) : "");
+    return { against, from: typed("from"), to: typed("to"), points: typed("points") };
+  }
+
   override check(): void {
     const entries = this.quantities().map((field) => ({ value: field.key, label: labelOf(field) }));
     fill(this.against.input, entries, this.quantity());
@@ -56,15 +69,8 @@ export class CurvePanel extends Panel<Curve> {
   }
 
   protected job(form: Form): Job | Refusal {
-    const { design } = this.desk;
-    const span = {
-      against: this.quantity(),
-      from: design.get("from"),
-      to: design.get("to"),
-      points: design.get("points"),
-    };
-    const request = design.request();
-    return isRefusal(request) ? request : { ...request, task: { kind: "curve", form, span } };
+    const request = this.desk.design.request();
+    return isRefusal(request) ? request : { ...request, task: { kind: "curve", form, span: this.span() } };
   }
 
   protected blame(): boolean {

@@ -9,10 +9,15 @@ const MAX_FILE_BYTES = 2 ** 30;
 /** What the address holds besides the request: the settings of the curve and the ranking. */
 const VIEW_KEYS = ["against", "from", "to", "points", "rank_cores", "fewest_turns"];
 
+/** Of the fields that stand for a choice, these can be left empty and still give an answer. */
+const MAY_BE_EMPTY = ["core", "bias"];
+
 export class Design {
   private values = new Map<string, string>();
   /** What the user typed, which an example does not replace. */
   private readonly typed = new Map<string, string>();
+  /** What was under "More" when a choice was left. It comes back under "More" alone, where it stands for another field. */
+  private readonly tucked = new Map<string, string>();
   private readonly attachments = new Map<string, Attachment>();
   private lastId = 0;
   onChange: () => void = () => {};
@@ -48,7 +53,7 @@ export class Design {
     const chosen = [...this.values.keys()].find((key) => this.fields.get(key)?.kind === "record");
     for (const section of chosen ? [] : this.sections) {
       const voltage = section.choices.find(({ marker }) => marker?.[0] === "voltage");
-      if (voltage) this.choose(section, voltage);
+      if (voltage) this.swap(section, voltage);
     }
     this.attach(chosen ?? "voltage", file.name, file);
   }
@@ -68,22 +73,32 @@ export class Design {
 
   /** Swaps the fields of a section's choice for those of another. */
   choose(section: Section, choice: Choice): void {
+    this.swap(section, choice);
+    this.onChange();
+  }
+
+  private swap(section: Section, choice: Choice): void {
     const old = this.choiceOf(section);
     const others = this.sections.filter((other) => other !== section).map((other) => this.choiceOf(other));
     const isShared = (key: string): boolean => others.some((other) => key in other.fields);
     const markers = section.choices.flatMap(({ marker }) => (marker ? [marker[0]] : []));
+    const ownMore = ({ more, fields }: Choice): string[] => more.filter((key) => !(key in fields || isShared(key)));
+    for (const key of ownMore(old)) this.tucked.set(key, this.get(key));
     for (const key of [...markers, ...Object.keys(old.fields), ...old.more]) {
       if (!isShared(key)) this.values.delete(key);
     }
+    const restored = ownMore(choice).filter((key) => this.tucked.get(key));
+    for (const key of restored) this.values.set(key, this.tucked.get(key) ?? "");
     for (const [key, example] of Object.entries(choice.fields)) {
       // Of fields that exclude each other, such as a gap and an inductance, the one already there stays.
       const isRival = others.some(
         (other) => other.more.includes(key) && choice.more.some((own) => own in other.fields),
       );
-      if (!isRival && !(isShared(key) && !choice.group)) this.values.set(key, this.typed.get(key) || example);
+      // A field that was emptied stays so if another has taken its place, as the power does the load's.
+      const value = restored.length > 0 ? (this.typed.get(key) ?? example) : this.typed.get(key) || example;
+      if (!isRival && !(isShared(key) && !choice.group)) this.values.set(key, value);
     }
     if (choice.marker?.[1]) this.values.set(choice.marker[0], choice.marker[1]);
-    this.onChange();
   }
 
   /** The request, with or without a ranking's limits, or else why a file cannot be part of it. */
@@ -105,26 +120,37 @@ export class Design {
         request.files[key] = attachment;
       } else if (value !== "") {
         request.fields[key] = field?.kind === "flag" || value;
+      } else if (this.isMarker(key) && !MAY_BE_EMPTY.includes(key)) {
+        return { field: key, message: "this needs a value" };
       }
     }
     return request;
   }
 
+  private isMarker(key: string): boolean {
+    return this.sections.some((section) => this.choiceOf(section).marker?.[0] === key);
+  }
+
   /** The design as the part of an address after its `#`. */
   toAddress(): string {
-    const isKept = (key: string, value: string): boolean =>
-      value !== "" || this.sections.some((section) => this.choiceOf(section).marker?.[0] === key);
-    const entries = [...this.values].filter(([key, value]) => isKept(key, value));
+    const entries = [...this.values].filter(([key, value]) => value !== "" || this.isMarker(key));
     return new URLSearchParams(entries).toString().replace(/%(2F|3A|2C)/g, decodeURIComponent);
   }
 
   load(address: string): void {
-    this.values = new Map(new URLSearchParams(address || WORKED_EXAMPLE));
+    const entries = [...new URLSearchParams(address || WORKED_EXAMPLE)];
+    this.values = new Map(entries.map(([key, value]) => [key.replaceAll("-", "_"), value]));
     this.typed.clear();
+    this.tucked.clear();
     for (const [key, value] of this.values) {
       if (this.fields.get(key)?.kind !== "flag") continue;
       if (["0", "false"].includes(value)) this.values.delete(key);
       else this.values.set(key, SET);
+    }
+    // An address does not say what was typed, but whatever differs from the examples was.
+    const chosen = this.sections.map((section) => this.choiceOf(section));
+    for (const key of [...this.values.keys(), ...chosen.flatMap(({ fields }) => Object.keys(fields))]) {
+      if (!chosen.some(({ fields }) => fields[key] === this.get(key))) this.typed.set(key, this.get(key));
     }
     this.onChange();
   }

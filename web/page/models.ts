@@ -2,7 +2,7 @@
 
 import { command } from "./command.ts";
 import { Control, explained, fill } from "./control.ts";
-import { button, byId, download, make, note } from "./dom.ts";
+import { arrange, button, byId, download, make, note } from "./dom.ts";
 import { type Desk, isRefusal, Meter } from "./panel.ts";
 import type { Calibration, Catalogue, Errors, Refusal, Request, Task } from "./protocol.ts";
 
@@ -31,7 +31,10 @@ export function addExport(desk: Desk, { exports }: Catalogue): () => void {
     exports.map(({ name, title }) => ({ value: name, label: title })),
     exports[0]?.name ?? "",
   );
-  const fileName = (): string => `${modelName(desk)}.${exports[menu.selectedIndex]?.extension}`;
+  const fileName = (): string => {
+    const named = (stem: string): string => `${stem}.${exports[menu.selectedIndex]?.extension}`;
+    return named(modelName(desk) + (named(modelName(desk)) === desk.design.get("model") ? "-exported" : ""));
+  };
   const refresh = (): void => {
     const request = modelRequest(desk);
     control.refuse();
@@ -70,6 +73,7 @@ export function addCalibration(desk: Desk): () => void {
   const report = make("div", { className: "result", role: "status" });
   /** The model that the report is about. */
   let made: Blob | undefined;
+  let said: HTMLElement[] = [];
   /** The material that it was made from, so that correcting a point does not calibrate it twice. */
   let original: Request | undefined;
   const isInUse = (): boolean => desk.design.get("model") !== "" && desk.design.attachment("model")?.content === made;
@@ -78,25 +82,24 @@ export function addCalibration(desk: Desk): () => void {
     const request = isInUse() && original ? original : modelRequest(desk);
     if (isRefusal(request)) return control.refuse(explained(request, desk.design.fields));
     const name = `${modelName(desk).replace(/-calibrated$/, "")}-calibrated.cahr`;
-    const text = table.value;
+    const asked = (): string => JSON.stringify([table.value, modelRequest(desk)]);
+    const [text, before] = [table.value, asked()];
     meter.start();
     const outcome = await desk.errands.run<Calibration>({
       ...request,
       task: { kind: "calibration", table: text, name },
     });
     meter.stop();
-    if (text !== table.value) return;
+    if (asked() !== before) return;
     if ("refusal" in outcome) return control.refuse(explained(outcome.refusal, desk.design.fields));
     const file = outcome.file ?? new Blob();
     [made, original] = [file, request];
+    said = [...describe(outcome.result), button("Save model", () => download(name, file))];
     desk.design.attach("model", name, file);
-    report.replaceChildren(
-      ...describe(outcome.result),
-      button("Save model", () => download(name, file)),
-    );
   };
   table.oninput = (): void => {
     control.refuse();
+    said = [];
     report.replaceChildren();
   };
   const buttons = make(
@@ -106,7 +109,7 @@ export function addCalibration(desk: Desk): () => void {
   );
   byId("calibration").append(make("div", { className: "fields" }, control.element), buttons, meter.element, report);
   return (): void => {
-    if (!isInUse()) report.replaceChildren();
+    arrange(report, isInUse() ? said : []);
   };
 }
 

@@ -79,9 +79,10 @@ export class RankingPanel extends Panel<Ranking> {
     const most = 1.5 * Math.max(...entries.slice(0, FIRST_ROWS).map(({ loss }) => loss[2]));
     // A column that is the same all the way down says nothing about the order.
     const differs = (at: number): boolean => rows.some((row) => row[at] !== rows[0]?.[at]);
-    const columns = [...headings.keys()].filter(
-      (at) => differs(at) || ["material", "loss", "evidence"].includes(headings[at] ?? ""),
-    );
+    const { design } = this.desk;
+    const sought = [design.get("rank_cores").trim() && "core", design.get("fewest_turns") && "turns"];
+    const always = ["material", "loss", "evidence", ...sought.filter((heading) => heading !== "")];
+    const columns = [...headings.keys()].filter((at) => differs(at) || always.includes(headings[at] ?? ""));
     const className = (at: number): string => (CHIEF_COLUMNS.includes(headings[at] ?? "") ? "" : "spare");
     const heading = (at: number): HTMLElement =>
       make("th", { scope: "col", className: className(at) }, capitalised(headings[at] || "place"));
@@ -89,8 +90,7 @@ export class RankingPanel extends Panel<Ranking> {
       const cell = (at: number): HTMLElement => {
         const text = rows[index]?.[at] ?? "";
         if (headings[at] === "evidence") return make("td", { title: text }, text.split(" ")[0]);
-        const content =
-          headings[at] === "material" && !this.isOwn(text) ? button(text, () => this.adopt(entry), "link") : text;
+        const content = headings[at] === "material" ? button(text, () => this.adopt(entry), "link") : text;
         return make("td", { className: className(at) }, content);
       };
       return make("tr", { hidden: index >= FIRST_ROWS && !this.showsAll }, ...columns.map(cell), bar(entry, most));
@@ -126,9 +126,8 @@ export class RankingPanel extends Panel<Ranking> {
   private adopt({ choice: { material, core, turns } }: Entry): void {
     const sizes = { area: undefined, volume: undefined, path_length: undefined };
     this.desk.design.edit({
-      material,
-      model: undefined,
-      ...(core && { core, ...sizes }),
+      ...(!this.isOwn(material) && { material, model: undefined }),
+      ...(core && this.desk.design.get("rank_cores").trim() && { core, ...sizes }),
       ...(turns && { turns: `${turns}` }),
     });
   }

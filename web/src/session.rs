@@ -75,7 +75,7 @@ impl Session {
                     Ok(Some(recording)) => Ok(recording),
                     Err(error @ Error::File(_)) => Err(blame(request, &error)),
                     // This one is about another field, and so is not kept.
-                    Err(error) => return Err(Refused(request.explain(&error))),
+                    Err(error) => return Err(blame(request, &error)),
                 };
                 self.last_read.insert((reading, outcome)).1.clone()
             }
@@ -91,12 +91,17 @@ fn record_field(request: &Request) -> Option<Field> {
     request.fields().find(|field| field.kind() == Kind::Record)
 }
 
-/// A reader's message that ends by listing the columns belongs beside the column.
+/// A reader's message that asks for a column, a run or a frequency belongs beside that field.
 fn blame(request: &Request, error: &Error) -> Refused {
+    const ASKS_FOR: [(&str, Field); 4] = [
+        ("--step", Field::Step),
+        ("; the choices are ", Field::Column),
+        ("; the only choice is ", Field::Column),
+        ("give the frequency", Field::Frequency),
+    ];
     let mut explanation = request.explain(error);
-    if ["; the choices are ", "; the only choice is "].iter().any(|words| explanation.message.contains(words)) {
-        explanation.field = Some(Field::Column);
-    }
+    let wanted = ASKS_FOR.iter().find(|(words, _)| explanation.message.contains(words));
+    explanation.field = wanted.map(|(_, field)| *field).or(explanation.field);
     Refused(explanation)
 }
 

@@ -208,6 +208,39 @@ test("the address holds the design, and what it holds stays text", async () => {
   assert.match(await refusal(other, "vin"), /no effect/);
 });
 
+test("what was typed outlasts a reload and a change of choice", async () => {
+  const page = await open("material=N87&core=PQ+20/16&sine&frequency=500k&peak=50mT&temperature=100&dc-current=0");
+  const choose = (label) => page.locator("#waveform").selectOption({ label });
+  const values = (...keys) => Promise.all(keys.map((key) => page.locator(`#${key}`).inputValue()));
+  await page.locator("#biasing").selectOption({ index: 0 });
+  await choose("Triangle");
+  assert.deepEqual(await values("frequency", "peak", "triangle"), ["500k", "50mT", "30%"]);
+  await page.locator("#triangle").fill("");
+  assert.match(await refusal(page, "triangle"), /needs a value/);
+
+  await choose("Buck converter");
+  await page.locator("details:has(#power)").evaluate((more) => more.setAttribute("open", ""));
+  await page.locator("#synchronous").check();
+  await page.locator("#power").fill("30W");
+  await page.locator("#load").fill("");
+  await choose("Boost converter");
+  await choose("Buck converter");
+  assert.deepEqual(await values("power", "load"), ["30W", ""]);
+  assert(await page.locator("#synchronous").isChecked());
+
+  await page.locator("#from").fill("200k");
+  await choose("Voltage in segments");
+  assert.deepEqual(await values("against", "from"), ["temperature", ""]);
+  await agrees(page, "curve");
+});
+
+test("the fewest turns show even if every row has the same", async () => {
+  const page = await open(
+    `material=N87&core=etd59&segments=1us:1V,1us:-1V&turns=5&temperature=25&max_loss=9&fewest_turns=1`,
+  );
+  assert.match(await page.locator("#ranking thead").innerText(), /Turns/);
+});
+
 test("it works by keyboard, has a label on every control, and fits a phone", async () => {
   const page = await open("", { viewport: { width: 360, height: 700 } });
   const unlabelled = await page
