@@ -267,3 +267,14 @@ fn edges_between_samples_are_settled_and_a_sweep_is_not() {
     assert_near(square(0.0).unwrap().loss_w_per_m3, 84e-3 * TURNS / SECONDARY_TURNS / (AREA_M2 * PATH_M), 0.01);
     assert!(square(0.05).map(|found| found.loss_w_per_m3).unwrap_err().contains("unsettled"));
 }
+
+#[test]
+fn coarse_samples_of_edges_keep_the_peak() {
+    let phases = (0..2065).map(|n| (f64::from(n) / 41.3).fract());
+    let volts: Vec<f64> = phases.clone().map(|phase| if phase < 0.3 { 14.0 } else { -6.0 }).collect();
+    let amperes =
+        phases.zip(&volts).map(|(phase, v)| 0.1 * (phase / 0.3).min((1.0 - phase) / 0.7) - 0.05 + v / 1e3).collect();
+    let time_s = (0..2065).map(|n| f64::from(n) / 41.3e5).collect();
+    let found = measured([time_s, volts, amperes], conditions()).unwrap();
+    assert_near(found.peak_flux_t, 0.5 * 14.0 * 3e-6 / (SECONDARY_TURNS * AREA_M2), 0.01);
+}

@@ -9,10 +9,10 @@ use super::damage::{self, Holes};
 use super::history::MAX_SLICES;
 use super::quality::{Quality, correlated_samples};
 use super::report::Report;
-use super::setup::Setup;
+use super::setup::{Setup, Source};
 use super::signal::{self, Signal};
 use super::trace::{Trace, Window, mean_flux};
-use super::{integrate, loops, rest, straighten};
+use super::{integrate, loops, rest, ringing, straighten};
 
 /// With fewer even samples to a period, whole pulses fall between them.
 const MIN_PERIOD_SAMPLES: f64 = 8.0;
@@ -59,14 +59,15 @@ pub(super) fn build(mut signal: Signal, setup: &Setup) -> Result<(Content, Repor
 }
 
 /// The flux of a signal, and what its samples hide.
-fn trace(signal: Signal, step_s: Option<f64>, is_voltage: bool) -> Result<(Trace, Quality), String> {
+fn trace(signal: Signal, step_s: Option<f64>, source: Source) -> Result<(Trace, Quality), String> {
+    let is_voltage = source.is_voltage();
     if !(signal.time_s[signal.time_s.len() - 1] - signal.time_s[0]).is_normal() {
         return Err("no time passes in the record".into());
     }
     let (quality, swing) = (Quality::of(&signal, step_s, is_voltage), signal::swing(&signal.values));
     let ends_on_its_start = step_s.is_some() && signal::ends_on_its_start(&signal.values, is_voltage);
     let is_noisy = step_s.is_some() && signal::noise_rms(&signal.values) > PROBE_NOISE * swing;
-    let Signal { time_s, values: flux } = match (step_s, is_voltage) {
+    let mut corners = match (step_s, is_voltage) {
         (Some(step_s), true) => integrate::held(signal, step_s),
         (None, true) => integrate::joined(signal),
         (Some(step_s), false) => {
@@ -74,6 +75,10 @@ fn trace(signal: Signal, step_s: Option<f64>, is_voltage: bool) -> Result<(Trace
         }
         (None, false) => signal,
     };
+    if matches!(source, Source::Current { .. }) {
+        ringing::remove(&mut corners);
+    }
+    let Signal { time_s, values: flux } = corners;
     Ok((Trace { time_s, flux, is_voltage, step_s, ends_on_its_start, is_noisy, tilt: 0.0 }, quality))
 }
 
@@ -86,7 +91,7 @@ fn record(mut signal: Signal, mut step_s: Option<f64>, setup: &Setup) -> Result<
             *step_s *= count as f64;
         }
     }
-    let (mut trace, quality) = trace(signal, step_s, setup.source.is_voltage())?;
+    let (mut trace, quality) = trace(signal, step_s, setup.source)?;
     let (cut, slack) = cut::find(&mut trace, &quality, setup.frequency_hz, setup.span)?;
     let cut_hz = cut.frequency_hz();
     let (content, report) = match cut {
@@ -142,7 +147,7 @@ fn bare_period(mut values: Vec<f64>, setup: &Setup) -> Result<(Content, Report),
     let first_s = if is_voltage { 0.5 * step_s } else { 0.0 } - margin as f64 * step_s;
     let sample = |at: usize| (first_s + at as f64 * step_s, values[(at + count - margin) % count]);
     let (time_s, around) = (0..=count + 2 * margin).map(sample).unzip();
-    let (mut trace, quality) = trace(Signal { time_s, values: around }, Some(step_s), is_voltage)?;
+    let (mut trace, quality) = trace(Signal { time_s, values: around }, Some(step_s), setup.source)?;
     let window = Window { start_s: 0.0, end_s: period_s };
     trace.set_tilt(if is_voltage { trace.drift(window) } else { 0.0 });
     let slack = quality.slack(trace.travel(trace.whole()), trace.swing(window));

@@ -1,6 +1,9 @@
 //! From a winding's voltage to the corners of its flux.
 
+use cahr_model::statistics::mean;
+
 use super::signal::{Signal, swing};
+use super::trace::{Trace, Window};
 
 /// A jump of this share of the whole swing, or more, is a switching edge.
 const EDGE: f64 = 0.25;
@@ -42,6 +45,15 @@ pub(super) fn held(Signal { mut time_s, mut values }: Signal, step_s: f64) -> Si
     time_s.push(start_s + count as f64 * step_s);
     values.push(sum * step_s);
     Signal { time_s, values }
+}
+
+/// The mean swing of the flux in `count` periods from `start_s`, by [`held`].
+pub(crate) fn mean_swing(voltage: Signal, step_s: f64, [start_s, period_s]: [f64; 2], count: usize) -> f64 {
+    let Signal { time_s, values: flux } = held(voltage, step_s);
+    let step_s = Some(step_s);
+    let trace = Trace { time_s, flux, is_voltage: true, step_s, ends_on_its_start: false, is_noisy: false, tilt: 0.0 };
+    let start_s = |period: usize| start_s + period as f64 * period_s;
+    mean((0..count).map(|period| trace.swing(Window { start_s: start_s(period), end_s: start_s(period + 1) })))
 }
 
 /// A simulator's voltage is straight between its samples, so the flux is a parabola there.

@@ -4,13 +4,20 @@ use super::content::{Dc, Loops, SLOW_LOOP};
 use super::signal::{bounds, mean};
 
 /// The flux of a symmetric drive differs from its negative half a period later by less than this RMS share of the swing.
-const SYMMETRIC: f64 = 0.02;
+/// A triangle does so with a duty of 0.493.
+const SYMMETRIC: f64 = 0.008;
 /// The levels through which the strokes are followed, as shares of the swing. Ringing at the rest stays below them.
 const LEVELS: [f64; 3] = [0.9, 0.675, 0.45];
 /// How far the middle level may be passed from half-way between the others. A parabola gives 0.043.
 const STRAIGHT: f64 = 0.03;
 /// The shortest rest, as a share of the period. Slow edges round a tip for less than this.
 const LEAST_REST: f64 = 0.05;
+/// The same for a rest that is flat, which a rounded tip is not.
+const LEAST_FLAT_REST: f64 = 0.015;
+/// In a flat rest the flux moves at less than this share of its mean slope. A rounded tip has a quarter.
+const FLAT: f64 = 0.08;
+/// A bridge rests at both ends, for times that differ by less than this factor.
+const UNEQUAL_RESTS: f64 = 3.0;
 /// A level within this share of the swing from one end lies at that end. Ringing about it takes up to a quarter.
 const END_ZONE: f64 = 0.25;
 /// Cycles below this share of the largest have faded, as they do at a line's zeros.
@@ -23,15 +30,21 @@ pub(super) fn of_period(flux: &[f64], slack: f64) -> Dc {
     let (low, high) = bounds(flux.iter().copied());
     let (first, second) = flux.split_at(flux.len() / 2);
     let sums: Vec<f64> = first.iter().zip(second).map(|(a, b)| (a + b) * (a + b)).collect();
-    if mean(&sums).sqrt() < (SYMMETRIC + 0.5 * slack) * (high - low) {
-        return Dc::Symmetric;
-    }
+    let is_symmetric = mean(&sums).sqrt() < (SYMMETRIC + 0.5 * slack) * (high - low);
     let negated: Vec<f64> = flux.iter().map(|flux| -flux).collect();
     // An edge that slips by a sample makes a short rest of its own.
-    let least = LEAST_REST + 0.25 * slack;
-    match [flux, &negated].map(|flux| low_rest(flux).filter(|&(share, _)| share > least)) {
-        [Some((_, level)), None] => Dc::Rests(level as f32),
-        [None, Some((_, level))] => Dc::Rests(-level as f32),
+    let [least, least_flat] = [LEAST_REST, LEAST_FLAT_REST].map(|least| least + 0.25 * slack);
+    let level_of = |rest: Option<Rest>, other: Option<Rest>| {
+        let Rest { share, level, share_at_end, is_flat } = rest?;
+        let is_long = share > least && !is_symmetric && other.is_none_or(|other| other.share <= least);
+        let is_alone = other.is_some_and(|other| UNEQUAL_RESTS * other.share_at_end < share_at_end.min(least));
+        (is_long || is_flat && share_at_end > least_flat && is_alone).then_some(level as f32)
+    };
+    let [at_low, at_high] = [flux, &negated].map(low_rest);
+    match (level_of(at_low, at_high), level_of(at_high, at_low)) {
+        (Some(level), _) => Dc::Rests(level),
+        (_, Some(level)) => Dc::Rests(-level),
+        _ if is_symmetric => Dc::Symmetric,
         _ => Dc::Unknown,
     }
 }
@@ -54,9 +67,20 @@ pub(super) fn of_changing(loops: &Loops, largest: Dc, [level, swing]: [f64; 2], 
     }
 }
 
-/// The share of the period between the end of the straight fall and the start of the straight rise, and the mean flux
-/// in that time. Ringing goes about that mean.
-fn low_rest(flux: &[f64]) -> Option<(f64, f64)> {
+/// The time between the end of the straight fall and the start of the straight rise.
+#[derive(Clone, Copy)]
+struct Rest {
+    /// Its share of the period.
+    share: f64,
+    /// The mean flux in it, about which ringing goes.
+    level: f64,
+    /// The share that is left when the strokes are followed to the lowest flux, which is none at a sharp tip.
+    share_at_end: f64,
+    /// Whether the flux stands still in that.
+    is_flat: bool,
+}
+
+fn low_rest(flux: &[f64]) -> Option<Rest> {
     let (count, (low, high)) = (flux.len(), bounds(flux.iter().copied()));
     let top = flux.iter().position(|&flux| flux == high)?;
     let from_top = |steps: usize, forward: bool| flux[(top + if forward { steps } else { count - steps }) % count];
@@ -77,5 +101,7 @@ fn low_rest(flux: &[f64]) -> Option<(f64, f64)> {
         (fall(level) as usize..count.saturating_sub(rise(level) as usize)).map(|steps| from_top(steps, true)).collect()
     };
     let level = mean(&between(mean(&between(low + 0.5 * END_ZONE * (high - low)))));
-    (level < low + END_ZONE * (high - low)).then(|| (between(level).len() as f64 / count as f64, level))
+    let [share, share_at_end] = [level, low].map(|level| between(level).len() as f64 / count as f64);
+    let is_flat = bounds(between(low)).1 - low < FLAT * share_at_end * 2.0 * (high - low);
+    (level < low + END_ZONE * (high - low)).then_some(Rest { share, level, share_at_end, is_flat })
 }

@@ -3,7 +3,8 @@
 use cahr_core::SAMPLES;
 
 use super::periods::{Curve, Periods};
-use crate::capture::signal::{mean, swing};
+use crate::capture::integrate::mean_swing;
+use crate::capture::signal::{Signal, mean, swing};
 use crate::error::{Error, Result};
 
 /// How far the flux's swing differs between the periods of a settled record, as a share of it.
@@ -12,6 +13,8 @@ const SETTLED_SWING: f64 = 0.03;
 const SETTLED_TAIL_SWING: f64 = 0.015;
 /// How far the mean current moves in a settled record, as a share of the current's swing.
 const SETTLED_CURRENT: f64 = 0.05;
+/// Straight lines between the samples cut a third of the slip off the swing. From here on that is made up for.
+const BLUNTING_SLIP: f64 = 0.015;
 
 /// The flux and the current of one period, or the mean of several.
 pub(super) struct Fold {
@@ -48,6 +51,13 @@ impl Fold {
         // Periods of changing length fall out of step, and their mean is smaller than any of them.
         if swing(&fold.flux_v_s) < (1.0 - allowed) * last_v_s {
             return unsettled("the frequency keeps changing".into());
+        }
+        if slip > BLUNTING_SLIP {
+            let voltage = Signal { time_s: time_s.to_vec(), values: volts.to_vec() };
+            let step_s = (time_s[time_s.len() - 1] - time_s[0]) / (time_s.len() - 1) as f64;
+            let true_v_s = mean_swing(voltage, step_s, [periods.start_s, periods.period_s], periods.count());
+            let gain = true_v_s / swing(&fold.flux_v_s);
+            fold.flux_v_s.iter_mut().for_each(|flux| *flux *= gain);
         }
         Ok(fold)
     }

@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use cahr_core::{Options, Path};
-use cahr_design::capture::{Capture, Error, Setup, Span};
+use cahr_design::capture::{Capture, Error, Setup, Source, Span};
 
 use crate::{
     FLUX, Random, VOLTS, assert_near, assert_refused, loss, loss_of_corners, loss_of_pwm, n87, scored, simulated,
@@ -107,6 +107,39 @@ fn clipping_is_refused_but_an_ideal_source_is_not() {
     assert_refused(capture(square_on_rails, &VOLTS), "clipped");
     let slow_edges = scope(5.0, 200.0, |phase| (1000.0 * triangle(0.5, phase)).clamp(-40.0, 40.0));
     assert!(capture(slow_edges, &VOLTS).is_ok());
+}
+
+#[test]
+fn a_brief_rest_at_one_end_is_not_taken_for_symmetry() {
+    let mut random = Random(1);
+    let mut bias_a_per_m = |on: f64, pause: f64| {
+        let volts = |phase: f64| match (phase + 0.3).fract() {
+            at if at < on => 40.0,
+            at if (on + pause..2.0 * on + pause).contains(&at) => -40.0,
+            _ => 0.0,
+        };
+        let record = scope(5.0, 1000.3, |phase| volts(phase) + 0.2 * random.normal());
+        scored(&capture(record, &VOLTS).unwrap(), None).bias_a_per_m.abs()
+    };
+    for on in [0.45, 0.46, 0.47, 0.48, 0.49] {
+        assert!(bias_a_per_m(on, 0.0) > 10.0, "a forward converter at {on}");
+        assert_eq!(bias_a_per_m(on, 0.5 - on), 0.0, "a bridge at {on}");
+    }
+}
+
+#[test]
+fn fast_ringing_on_a_current_is_not_flux() {
+    let current = Setup { source: Source::Current { inductance_h: 1e-3, turns: 10.0, area_m2: 1e-4 }, ..VOLTS };
+    let ringing = |cycles: f64, size: f64| {
+        let ring = |since: f64| size * (TAU * cycles * since).sin() * (-0.6 * cycles * since).exp();
+        let amperes = |phase: f64| triangle(0.3, phase) - ring(phase.fract()) + ring((phase + 0.7).fract());
+        loss(&capture(scope(5.0, 5000.3, amperes), &current).unwrap())
+    };
+    for (cycles, size) in [(150.0, 0.02), (400.0, 0.005), (400.0, 0.03)] {
+        assert_near(ringing(cycles, size), loss_of_triangle(0.3), 0.06);
+    }
+    // At 2 MHz it is the inductance itself that rings.
+    assert!(ringing(20.0, 0.02) > 1.2 * loss_of_triangle(0.3));
 }
 
 #[test]
