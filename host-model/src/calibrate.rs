@@ -23,6 +23,10 @@ use serde::Serialize;
 /// The most points. With more, training a model pays.
 pub const MAX_POINTS: usize = 100_000;
 
+/// The measured range is kept for each quantity apart, so one hot point would vouch for every frequency and peak at its
+/// temperature. With fewer points than this, what counts as measured stays as it was.
+const FEWEST_FOR_RANGE: usize = 5;
+
 /// The standard deviation of each term's coefficient from core to core. They are about what fits of all the rows of
 /// MagNet's earlier campaign give for ten materials, and for temperature and bias, which it lacks, what makers' curves do.
 const USUAL_SIZES: [f64; CALIBRATION_TERMS] = [0.2, 0.05, 0.05, 0.07, 0.04, 0.04, 0.12, 0.015, 0.015, 0.02, 0.03, 0.02];
@@ -201,10 +205,12 @@ pub fn calibrate(model: &OwnedModel, dataset: &Dataset, name: &str) -> Result<Ca
     let mut table = *compact.table();
     fit.onto(&mut table.calibration);
     let measured: Vec<_> = (0..points.len())
-        .filter(|index| !is_outlying(index))
+        .filter(|index| points.len() >= FEWEST_FOR_RANGE && !is_outlying(index))
         .map(|index| (points[index].site, points[index].form))
         .collect();
-    coverage::record(&mut table.doubt, &measured);
+    if !measured.is_empty() {
+        coverage::record(&mut table.doubt, &measured);
+    }
     let sharpness = Interval::spanning(measured.iter().map(|(_, form)| cahr_core::math::exp(form.first)))
         .map_or(model.info().measured.sharpness, |new| new.joined(model.info().measured.sharpness));
     let info = Info {

@@ -61,3 +61,13 @@ fn calibrating_moves_a_model_to_another_core() {
     slipped.rows.iter_mut().for_each(|row| row.loss_w_per_m3 /= 1e3);
     assert!(calibrate(&original, &slipped, "").unwrap_err().to_string().contains("W/m³"));
 }
+
+#[test]
+fn a_few_hot_points_make_their_temperature_measured_but_one_does_not() {
+    let (original, shape) = (store::built_in("N87").unwrap(), Shape::Triangle { peak_t: 0.06, duty: 0.4 });
+    for (count, is_measured) in [(1, false), (8, true)] {
+        let hot = rows_with(1, count, |_, point, _| point.temperature_c = 120.0);
+        let found = predict(&calibrate(&original, &hot, "").unwrap().model, shape, OperatingPoint::new(150e3, 120.0));
+        assert_eq!(found.estimated_because.contains(Reason::Temperature), !is_measured, "{count}");
+    }
+}
