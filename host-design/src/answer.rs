@@ -15,6 +15,8 @@ pub struct Answer {
     pub permeability: Option<f32>,
     /// The thermal resistance, if it was estimated from the core's size.
     pub estimated_resistance_k_per_w: Option<f32>,
+    /// Whether a core at the top of the band would find no steady temperature in the valid range, short of saturation.
+    pub may_overheat: bool,
     /// The core's effective volume.
     pub volume_m3: Option<f64>,
 }
@@ -75,7 +77,14 @@ impl Column {
 impl Answer {
     /// A prediction at a known temperature, for no core in particular.
     pub fn new(prediction: Prediction, temperature_c: f32) -> Self {
-        Self { prediction, temperature_c, permeability: None, estimated_resistance_k_per_w: None, volume_m3: None }
+        Self {
+            prediction,
+            temperature_c,
+            permeability: None,
+            estimated_resistance_k_per_w: None,
+            may_overheat: false,
+            volume_m3: None,
+        }
     }
 
     fn in_watts(&self, w_per_m3: f32) -> Option<f32> {
@@ -131,6 +140,9 @@ impl Serialize for Answer {
             of(self).map_or(Ok(()), |value| map.serialize_entry(name, &value))?;
         }
         map.serialize_entry("extrapolated", &self.prediction.extrapolated)?;
+        if self.may_overheat {
+            map.serialize_entry("may_overheat", &true)?;
+        }
         map.serialize_entry("evidence", self.prediction.evidence().name())?;
         map.serialize_entry("estimated_because", &self.reasons())?;
         map.end()

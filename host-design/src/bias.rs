@@ -10,6 +10,9 @@ use cahr_core::range::Interval;
 
 pub(crate) const MU_0_H_PER_M: f64 = 4e-7 * std::f64::consts::PI;
 
+/// A gap longer than this share of the path is a slip of units. Real ones stay below half of it.
+const LONGEST_GAP_SHARE: f64 = 0.2;
+
 /// What sets the DC field.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Bias {
@@ -57,7 +60,7 @@ impl Circuit {
                 let path_m =
                     path_m.ok_or_else(|| Error::usage(Field::Inductance, format!("{user} needs {choices}")))?;
                 let gap_m = inputs.number(Field::Gap)?.unwrap_or(0.0);
-                within(Field::Gap, gap_m, Interval::new(0.0, path_m as f32), " for this path")?;
+                within(Field::Gap, gap_m, Interval::new(0.0, (LONGEST_GAP_SHARE * path_m) as f32), " for this path")?;
                 Ok(Self::Lengths { path_m, gap_m })
             }
         }
@@ -87,7 +90,7 @@ impl Circuit {
     }
 }
 
-/// Refuses an inductance that a catalogue core does not reach at these turns even without a gap.
+/// Refuses an inductance that a catalogue core does not reach at these turns even without a gap, or that air would exceed.
 pub(crate) fn require_reachable(
     inputs: &Inputs,
     geometry: &Geometry,
@@ -95,19 +98,23 @@ pub(crate) fn require_reachable(
 ) -> Result<()> {
     /// Data sheets allow an ungapped core's inductance this far above the nominal one.
     const TOLERANCE: f64 = 1.3;
-    let (Some(core), Some(turns), Some(henries)) = (geometry.core, geometry.turns, inputs.number(Field::Inductance)?)
-    else {
+    let Some(field) = inputs.one_of(&[Field::Inductance, Field::InductanceFactor])? else { return Ok(()) };
+    let (Some(core), Some(turns), Some(given_h)) = (geometry.core, geometry.turns, inputs.number(field)?) else {
         return Ok(());
     };
+    let (per_given, whose) = if field == Field::Inductance {
+        (1.0, format!("{turns} turns give"))
+    } else {
+        (turns * turns, "this core has".into())
+    };
     let ungapped = Circuit::Lengths { path_m: core.path_length_m, gap_m: 0.0 };
-    match ungapped.inductance_h(geometry, permeability) {
-        Ok(most_h) if henries > TOLERANCE * most_h => {
-            let [asked, most] = [henries, most_h].map(|at| Unit::Henry.format(at));
-            Err(Error::Limit(
-                Field::Inductance,
-                format!("the inductance is {asked}, but {turns} turns give about {most} without any gap"),
-            ))
-        }
+    let refusal = |limit_h: f64, how: &str| {
+        let [given, limit] = [given_h, limit_h / per_given].map(|at| Unit::Henry.format(at));
+        Err(Error::Limit(field, format!("the {} is {given}, but {whose} about {limit} {how}", field.noun())))
+    };
+    match (ungapped.inductance_h(geometry, &|| Some(1.0)), ungapped.inductance_h(geometry, permeability)) {
+        (Ok(least_h), _) if given_h * per_given < least_h => refusal(least_h, "even with air in place of the ferrite"),
+        (_, Ok(most_h)) if given_h * per_given > TOLERANCE * most_h => refusal(most_h, "without any gap"),
         _ => Ok(()),
     }
 }

@@ -10,7 +10,7 @@ use crate::line;
 use crate::thermal::Cooling;
 use cahr_core::controller::Winding;
 use cahr_core::range::Interval;
-use cahr_core::{Magnetisation, OperatingPoint, Options, Prediction, Reason, Reasons, Workspace};
+use cahr_core::{Magnetisation, OperatingPoint, Options, Path, Prediction, Reason, Reasons, Workspace};
 use cahr_model::OwnedModel;
 use std::f64::consts::PI;
 
@@ -63,6 +63,11 @@ impl Case {
                 let loss_w = |at_c| Ok(f64::from(at(at_c, on_the_way)?.prediction.loss_w_per_m3) * volume_m3);
                 let steady_c = cooling.steady_temperature_c(valid_c, loss_w)?;
                 let mut answer = at(steady_c, options)?;
+                let quickly = Options { path: Path::Compact, ..on_the_way };
+                if model.compact().is_some() && answer.prediction.loss_w_per_m3 > 0.0 {
+                    let loss_w = |at_c| Ok(f64::from(at(at_c, quickly)?.prediction.loss_w_per_m3) * volume_m3);
+                    allow_for_heating(&mut answer, cooling, valid_c, loss_w);
+                }
                 if cooling.is_estimated {
                     let doubt_k = RISE_DOUBT * (answer.temperature_c - cooling.ambient_c as f32);
                     let ends_c =
@@ -121,16 +126,25 @@ impl Case {
             Drive::Capture(capture) => ferrite.biased(self.bias, 0.0, |bias_a_per_m| {
                 Ok(capture.score(model, temperature_c, self.bias.map(|_| bias_a_per_m), options)?)
             })?,
-            drive => ferrite.biased(self.bias, 0.0, |bias_a_per_m| {
-                drive.with_period(|period, frequency_hz| {
-                    model.predict(
-                        workspace,
-                        period,
-                        OperatingPoint { frequency_hz, temperature_c, bias_a_per_m },
-                        options,
-                    )
-                })
-            })?,
+            drive => {
+                let mut under = |bias| {
+                    ferrite.biased(bias, 0.0, |bias_a_per_m| {
+                        drive.with_period(|period, frequency_hz| {
+                            let point = OperatingPoint { frequency_hz, temperature_c, bias_a_per_m };
+                            model.predict(workspace, period, point, options)
+                        })
+                    })
+                };
+                let (mut prediction, dc) = under(self.bias)?;
+                // Such volts usually come from a circuit that empties the core in each period.
+                if let (None, Some(_), Some(mean_t)) = (self.bias, curve, drive.mean_above_rest_t()) {
+                    let (from_zero, _) = under(Some(Bias::Flux { mean_t }))?;
+                    prediction = reaching(prediction, [from_zero.loss_w_per_m3]);
+                    prediction.saturation_margin = from_zero.saturation_margin;
+                    prediction.estimated_because |= Reason::Bias;
+                }
+                (prediction, dc)
+            }
         };
         Ok(Answer {
             permeability: dc.permeability,
@@ -155,9 +169,32 @@ impl Case {
     }
 }
 
+/// A core at the top of the band runs hotter, which can raise its loss further. The band's top rises by that.
+fn allow_for_heating(
+    answer: &mut Answer,
+    cooling: Cooling,
+    valid_c: Interval,
+    mut loss_w: impl FnMut(f32) -> Result<f64>,
+) {
+    let doubt = if cooling.is_estimated { libm::log1pf(RISE_DOUBT) } else { 0.0 };
+    let at = answer.prediction;
+    let lossier = f64::from(at.widened(0.0, doubt).loss_high_w_per_m3 / at.loss_w_per_m3);
+    let mut hottest = (answer.temperature_c, 0.0);
+    let settled = cooling.steady_temperature_c(Interval::new(answer.temperature_c, valid_c.max), |at_c| {
+        let found_w = loss_w(at_c)?;
+        hottest = if at_c >= hottest.0 { (at_c, found_w) } else { hottest };
+        Ok(lossier * found_w)
+    });
+    answer.may_overheat = settled.is_err();
+    let hot_w = settled.and_then(&mut loss_w).unwrap_or(hottest.1);
+    if let Ok(own_w) = loss_w(answer.temperature_c) {
+        answer.prediction.loss_high_w_per_m3 *= (hot_w / own_w).max(1.0) as f32;
+    }
+}
+
 /// Widens the bands by how far these other losses lie from the prediction's.
-fn reaching(prediction: Prediction, losses_w_per_m3: impl Iterator<Item = f32>) -> Prediction {
-    let gaps = losses_w_per_m3.map(|other| libm::logf(other / prediction.loss_w_per_m3));
+fn reaching(prediction: Prediction, losses_w_per_m3: impl IntoIterator<Item = f32>) -> Prediction {
+    let gaps = losses_w_per_m3.into_iter().map(|other| libm::logf(other / prediction.loss_w_per_m3));
     let (below, above) = gaps.fold((0.0_f32, 0.0_f32), |(below, above), gap| (below.max(-gap), above.max(gap)));
     prediction.widened(below, above)
 }

@@ -4,6 +4,7 @@ use crate::capture::Capture;
 use crate::converter::{Converter, Operation, Pattern};
 use crate::error::Result;
 use cahr_core::controller::{Segment, Winding};
+use cahr_core::range::Interval;
 use cahr_core::si::significant;
 use cahr_core::{Model, OperatingPoint, Options, SAMPLES, Shape, Waveform, Workspace};
 use serde::Serialize;
@@ -70,6 +71,29 @@ impl Drive {
             Self::Converter { operation, .. } => matches!(operation, Operation::Steady(_)),
             Self::Capture(capture) => !capture.report().cycle_by_cycle,
             _ => true,
+        }
+    }
+
+    /// If segments leave the flux resting at one end of its swing and not at the other, how far its mean lies from there.
+    pub(crate) fn mean_above_rest_t(&self) -> Option<f64> {
+        /// A rest has less than this share of the largest voltage, and lasts more than this share of the period.
+        const NEGLIGIBLE: f32 = 0.015;
+        /// It lies within this share of the swing from the end, since an imbalance that is removed tilts it.
+        const END_SHARE: f32 = 0.1;
+        let Self::Segments { segments, winding } = self else { return None };
+        let flux = winding.segments(segments).ok()?;
+        let span_t = Interval::spanning(flux.corners().map(|corner| corner.1))?;
+        let most_v = segments.iter().map(|segment| segment.volts.abs()).fold(0.0, f32::max);
+        let rests_at = |end_t: f32| {
+            let resting = segments.iter().zip(flux.corners()).filter(|(segment, (_, flux_t))| {
+                segment.volts.abs() < NEGLIGIBLE * most_v && (flux_t - end_t).abs() < END_SHARE * span_t.width()
+            });
+            resting.map(|(segment, _)| segment.duration_s).sum::<f32>() * flux.frequency_hz() > NEGLIGIBLE
+        };
+        match [span_t.min, span_t.max].map(rests_at) {
+            [true, false] => Some((-span_t.min).into()),
+            [false, true] => Some(span_t.max.into()),
+            _ => None,
         }
     }
 

@@ -100,11 +100,14 @@ impl<'a> Inputs<'a> {
     pub fn require_all_read(&self, user: &str) -> Result<()> {
         let unread = self.given & !self.read.get();
         let Some(&field) = Field::ALL.get(unread.trailing_zeros() as usize) else { return Ok(()) };
+        let has_current = [Field::DcCurrent, Field::Load, Field::Power].into_iter().any(|field| self.has(field));
         let needs = match field {
-            Field::Inductance | Field::InductanceFactor | Field::PathLength | Field::Gap | Field::Synchronous => {
+            Field::Inductance | Field::InductanceFactor | Field::PathLength | Field::Gap | Field::Synchronous
+                if !has_current =>
+            {
                 " without a current (--dc-current, or a converter's --load or --power)"
             }
-            Field::SecondaryTurns | Field::TurnsRatio if !self.has(Field::Vout) => " without --vout",
+            Field::SecondaryTurns | Field::TurnsRatio if !self.has(Field::Vout) => " without --vout or --load",
             Field::ThermalResistance | Field::OtherLoss => " without --ambient",
             Field::Stack => " without --core",
             _ if Field::LIMITS.contains(&field) => " outside a ranking",

@@ -53,6 +53,12 @@ impl Solution {
         if at.extrapolated {
             rows.push(("warning", "extrapolated outside the valid range, where the band does not hold".to_owned()));
         }
+        if answer.may_overheat {
+            rows.push((
+                "warning",
+                "a core at the top of the band would overheat, and find no steady temperature".to_owned(),
+            ));
+        }
         rows.extend(field_caveats(&design.model, false).into_iter().map(|caveat| ("note", caveat.to_owned())));
         rows
     }
@@ -73,7 +79,11 @@ impl Ranking {
                 Some(("loss", unit.format(loss))),
                 Some(("95 % band", unit.span(low, high))),
                 (has_cores || choice.turns.is_some()).then(|| ("peak flux", Unit::Tesla.format(at.peak_flux_t))),
-                Some((if is_cooled { "steady at" } else { "temperature" }, Unit::Celsius.format(answer.temperature_c))),
+                Some((
+                    if is_cooled { "steady at" } else { "temperature" },
+                    Unit::Celsius.format(answer.temperature_c)
+                        + if answer.may_overheat { ", may overheat" } else { "" },
+                )),
                 Some(("DC bias", Unit::AmperePerMetre.format(at.bias_a_per_m))),
                 Some(("margin", at.saturation_margin.map_or(String::new(), percent))),
                 Some(("evidence", answer.evidence())),

@@ -9,6 +9,7 @@ pub type Array<'py> = Bound<'py, PyArray2<f32>>;
 /// Rows that are not numbers in the JSON. A refusal leaves them zero.
 const MARKS: &[Column] = &[
     Column { name: "extrapolated", of: |answer| Some(answer.prediction.extrapolated.into()) },
+    Column { name: "may_overheat", of: |answer| Some(answer.may_overheat.into()) },
     Column { name: "_reasons", of: |answer| Some(answer.prediction.estimated_because.bits().into()) },
 ];
 

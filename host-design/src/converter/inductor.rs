@@ -5,6 +5,7 @@ use super::specification::{Specification, root};
 use crate::bias::ampere_turns;
 use crate::error::{Error, Result};
 use crate::field::Field;
+use crate::units::Unit;
 use cahr_core::si::significant;
 
 /// A duty this close to the continuous one, relatively, is that duty rounded or corrected for voltage drops.
@@ -123,7 +124,13 @@ impl Topology {
                 let spare_duty = |output_v| duty_for(output_v).map_or(-1.0, |needed| fixed - needed);
                 let most_v = input_v * (self.gain)(1.0).min(MAX_GAIN);
                 if spare_duty(most_v) > 0.0 {
-                    let message = "at this duty the load is too light to hold the output down; give --vout instead";
+                    let on_v_s = (self.levels)(input_v, most_v)[0] * fixed / frequency_hz;
+                    let stored_w = 0.5 * on_v_s * on_v_s / inductance_h * frequency_hz;
+                    let message = format!(
+                        "a duty of {fixed} passes at least {}, more than the load takes, so nothing holds the output \
+                         down; give --vout instead",
+                        Unit::Watt.format(stored_w)
+                    );
                     return Err(Error::input(Field::Duty, message));
                 }
                 let levels = (self.levels)(input_v, root(output_v, most_v, spare_duty));

@@ -54,9 +54,15 @@ fn winding(specification: &Specification, linkage: fn(&Tank, &State) -> f64) -> 
     };
     let is_searched = !matches!(known, Known::Frequency(at) if !(FREQUENCIES[0]..=FREQUENCIES[1]).contains(&at));
     let steady = is_searched.then(|| steady_state(tank, known)).flatten().ok_or_else(|| {
-        let searched = Unit::Hertz.span(FREQUENCIES[0] * resonance_hz, FREQUENCIES[1] * resonance_hz);
         let (noun, resonance) = (field.noun(), Unit::Hertz.format(resonance_hz));
-        let message = format!("the tank cannot supply this load at this {noun}; it resonates at {resonance}, and is solved from {searched}");
+        let given = field.unit().unwrap_or(Unit::Plain).format(specification.needed(field).unwrap_or(f64::NAN));
+        let searched = Unit::Hertz.span(FREQUENCIES[0] * resonance_hz, FREQUENCIES[1] * resonance_hz);
+        let cause = match known {
+            Known::Frequency(_) if is_searched => "; come nearer to that, or lighten the load".to_owned(),
+            _ => format!(", and is solved from {searched}"),
+        };
+        let message =
+            format!("the tank cannot supply this load at this {noun}, {given}; it resonates at {resonance}{cause}");
         Error::input(field, message)
     })?;
 

@@ -4,6 +4,7 @@ use super::pattern::{Mode, Operation, Pattern};
 use super::specification::{Specification, root};
 use crate::error::{Error, Result};
 use crate::field::Field;
+use crate::units::Unit;
 use libm::{acos, atan2, hypot, sin};
 use std::f64::consts::{PI, TAU};
 
@@ -107,7 +108,16 @@ pub(super) fn flyback(specification: &Specification) -> Result<Operation> {
     };
     let (least_v_s, most_v_s) = (circuit.least_v_s().max(1e-12), MAX_FALL_S * reflected_v);
     if !(excess_s(least_v_s) > 0.0 && excess_s(most_v_s) < 0.0) {
-        return Err(Error::input(field, format!("no on time gives this {} in that valley", field.noun())));
+        let value_at = |handed_v_s: f64| match inputs.number(field) {
+            Ok(Some(given)) if given_s == 0.0 => {
+                given * per_square * handed_v_s * handed_v_s / circuit.period_s(handed_v_s)
+            }
+            _ => 1.0 / circuit.period_s(handed_v_s),
+        };
+        let (unit, [a, b]) = (field.unit().unwrap_or(Unit::Plain), [least_v_s, most_v_s].map(value_at));
+        let (given, valid) = (unit.format(specification.needed(field)?), unit.span(a.min(b), a.max(b)));
+        let message = format!("the {} is {given}, but in that valley the on time gives {valid}", field.noun());
+        return Err(Error::input(field, message));
     }
     Ok(Operation::Steady(circuit.pattern(root(least_v_s, most_v_s, excess_s))))
 }

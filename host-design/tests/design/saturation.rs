@@ -32,6 +32,33 @@ fn flux_that_is_driven_from_zero_counts_whatever_the_bias() {
 }
 
 #[test]
+fn segments_that_rest_at_one_end_are_covered_and_checked_from_zero() {
+    let (core, segments) = ("--area 96mm2 --temperature 90", "--segments 4us:48V,4us:-48V,2us:0V");
+    let of_segments =
+        |more: &str| predict(&request(&format!("--material N87 --compact {core} {more}"))).map(|it| it.answer);
+    let forward = answer(&format!("--converter forward --vin 48 --duty 0.4 --turns 8 {core}")).unwrap().prediction;
+    let [unknown, unbiased] =
+        ["", "--bias 0"].map(|bias| of_segments(&format!("{segments} --turns 8 {bias}")).unwrap().prediction);
+    assert_eq!(unknown.loss_w_per_m3, unbiased.loss_w_per_m3);
+    assert!(unknown.fit_high_w_per_m3 > forward.loss_w_per_m3 && unbiased.fit_high_w_per_m3 < forward.loss_w_per_m3);
+    assert!(unknown.estimated_because.contains(Reason::Bias));
+    assert_close(unknown.saturation_margin.unwrap().into(), forward.saturation_margin.unwrap().into());
+    assert!(matches!(of_segments(&format!("{segments} --turns 4")), Err(Error::Saturated { .. })));
+    let bridge = of_segments("--segments 4us:48V,1us:0V,4us:-48V,1us:0V --turns 4").unwrap();
+    assert!(!bridge.prediction.estimated_because.contains(Reason::Bias));
+}
+
+#[test]
+fn a_lossier_core_may_overheat_where_the_usual_one_settles() {
+    let cooled =
+        |k_per_w: u32| answer(&format!("--sine --peak 200m --core etd34 --ambient 40 --thermal-resistance {k_per_w}"));
+    let top = |answer: &Answer| answer.watts_per_m3()[2] / answer.watts_per_m3()[0];
+    let (cool, hot) = (cooled(8).unwrap(), cooled(14).unwrap());
+    assert!(!cool.may_overheat && hot.may_overheat && cooled(16).is_err());
+    assert!(top(&hot) > 1.2 * top(&cool));
+}
+
+#[test]
 fn dc_and_ac_add_at_the_least_area() {
     let inductor = |amps: u32| format!("--sine --peak 50m --turns 10 --inductance 100uH --dc-current {amps}");
     assert_close(reach_t(&format!("{} --area 100mm2", inductor(2)), 25.0), 0.25);
@@ -46,7 +73,11 @@ fn the_bias_follows_the_temperature_into_the_thermal_balance() {
     let inductor = "--sine --peak 60m --turns 10 --inductance 100uH --dc-current 2 --area 100mm2 --volume 8cm3";
     let steady = answer(&format!("{inductor} --ambient 70 --thermal-resistance 20 --other-loss 1.5")).unwrap();
     assert!(steady.temperature_c > 100.0);
-    assert_eq!(answer(&format!("{inductor} --temperature {}", steady.temperature_c)), Ok(steady));
+    let mut known = answer(&format!("{inductor} --temperature {}", steady.temperature_c)).unwrap();
+    // A lossier core would run hotter still.
+    assert!(known.prediction.loss_high_w_per_m3 < steady.prediction.loss_high_w_per_m3);
+    known.prediction.loss_high_w_per_m3 = steady.prediction.loss_high_w_per_m3;
+    assert_eq!(known, steady);
     let cold = answer(&format!("{inductor} --temperature -20")).unwrap();
     assert!(cold.prediction.bias_a_per_m > 1.3 * steady.prediction.bias_a_per_m);
 }
@@ -56,6 +87,13 @@ fn an_inductance_that_the_core_cannot_give_is_refused() {
     let inductor = "--sine --peak 20m --core etd34 --inductance 1mH --dc-current 1m --temperature 25";
     assert!(matches!(answer(&format!("{inductor} --turns 3")), Err(Error::Limit(..))));
     assert!(answer(&format!("{inductor} --turns 30")).is_ok());
+    let slipped = |circuit: &str| {
+        answer(&format!("--sine --peak 20m --core etd34 --turns 20 --dc-current 1 --temperature 25 {circuit}"))
+    };
+    assert!(slipped("--inductance 250nH").unwrap_err().to_string().contains("even with air"));
+    assert!(slipped("--inductance-factor 250").unwrap_err().to_string().contains("without any gap"));
+    assert!(slipped("--gap 0.05").unwrap_err().to_string().contains("looks like mm"));
+    assert!(slipped("--inductance-factor 250nH").is_ok() && slipped("--gap 5mm").is_ok());
 }
 
 #[test]

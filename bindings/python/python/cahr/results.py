@@ -44,6 +44,8 @@ class Prediction:
     loss_high_w: Values = None
     estimated_thermal_resistance_k_per_w: Values = None
     """The thermal resistance that was taken from the core's size, if none was given."""
+    may_overheat: Values = False
+    """Whether a core at the top of the band would find no steady temperature, where that was solved for."""
 
     @property
     def evidence(self) -> Values:
@@ -106,7 +108,7 @@ _FIELDS = {at.name for at in fields(Prediction)}
 def _from_table(columns: list[str], table: Floats, **others: Values) -> Prediction:
     """From a native table, whose first axis runs over the columns."""
     values = dict(zip(columns, table.tolist() if table.ndim == 1 else table, strict=True))
-    values["extrapolated"] = values["extrapolated"] == 1
+    values |= {mark: values[mark] == 1 for mark in ("extrapolated", "may_overheat")}
     return Prediction(**values, **others)
 
 
