@@ -16,6 +16,7 @@ mod estimate;
 mod estimator;
 pub mod geometry;
 mod guards;
+mod sampled_flux;
 mod state;
 mod switching;
 #[cfg(all(test, feature = "n87"))]

@@ -235,7 +235,7 @@ impl fmt::Display for Error {
             Self::NotFinite(quantity) => write!(f, "{} is not a finite number", quantity.name_and_unit().0),
             Self::Flat => f.write_str("flux density is flat: its swing is 0 T and must be above 0 T"),
             Self::DcOffset(violation) => write!(f, "{violation}; remove the mean, and give DC as a bias in A/m"),
-            Self::Imbalance(violation) => write!(f, "{violation}; the voltage must cover one whole, steady period"),
+            Self::Imbalance(violation) => write!(f, "{violation}; the waveform must cover one whole, steady period"),
             Self::Invalid(violation) | Self::OutOfRange(violation) => violation.fmt(f),
             Self::UnitSlip(violation, slip) => {
                 let (given, wanted) = match slip {

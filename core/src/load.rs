@@ -10,7 +10,7 @@ use crate::point::{Path, SAMPLES};
 use crate::polarity::LEAN_TOLERANCE;
 use crate::rows::{COLUMNS, PaddedRow};
 use crate::signal::{DELAY, Summarise, Summary};
-use crate::waveform::{Line, Waveform};
+use crate::waveform::{Line, Waveform, require_closed};
 use crate::workspace::Workspace;
 
 /// A waveform, ready for a model.
@@ -75,7 +75,10 @@ impl Workspace {
         };
         let (period, haste) = match closed_form {
             Ok(period) => (period, None),
-            Err(_) => self.sampled_period(&summary, threshold_t.unwrap_or_default())?,
+            Err(own) => {
+                require_closed(own, summary.peak_t)?;
+                self.sampled_period(&summary, threshold_t.unwrap_or_default())?
+            }
         };
         let summary = if path == Path::Compact { summary } else { self.turned_forward(summary, peak_t) };
         Ok(Loaded { period, summary: Some(summary), haste })

@@ -81,9 +81,10 @@ impl Period {
         Self { whole, span_t: Interval::new(flux_t, flux_t), minor_travel: 0.0, slope_integral: 0.0, noise: 0.0 }
     }
 
-    /// The sharpness of the period as it is, with no pause cut.
+    /// The sharpness of the period as it is, with no pause cut, over all the flux that it travels.
     pub fn sharpness(&self) -> f32 {
-        if self.whole.peak_t > 0.0 { self.slope_integral / (16.0 * self.whole.peak_t * self.whole.peak_t) } else { 1.0 }
+        let (peak_t, travel) = (self.whole.peak_t, 1.0 + self.minor_travel);
+        if peak_t > 0.0 { self.slope_integral / (16.0 * peak_t * peak_t * travel) } else { 1.0 }
     }
 
     /// Passes each minor loop to `minor`, and returns the main loop. `lines` must be this period's.

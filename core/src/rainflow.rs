@@ -48,11 +48,11 @@ impl<const DEPTH: usize> Rainflow<DEPTH> {
                 self.close(true, closed);
             } else {
                 self.last += 1;
-                self.strokes[self.last % DEPTH] = Stroke { start_t: self.flux_t, ..Stroke::default() };
+                self.strokes[Self::place(self.last)] = Stroke { start_t: self.flux_t, ..Stroke::default() };
             }
         }
         while self.last >= 2 {
-            let to_close_t = self.strokes[(self.last - 1) % DEPTH].start_t - self.flux_t;
+            let to_close_t = self.strokes[Self::place(self.last - 1)].start_t - self.flux_t;
             let passes = (line.change_t - to_close_t) * self.direction() > OVERSHOOT * self.swing_t;
             if !passes {
                 break;
@@ -70,9 +70,9 @@ impl<const DEPTH: usize> Rainflow<DEPTH> {
     pub fn finish(&mut self, closed: Closed) -> Stretch {
         // The waveform ends at its top, so a last fall is rounding. Closing it would join a fall and a rise in one stroke.
         if self.last >= 2 && self.last.is_multiple_of(2) {
-            let speck = self.strokes[self.last % DEPTH].stretch;
+            let speck = self.strokes[Self::place(self.last)].stretch;
             self.last -= 1;
-            self.strokes[self.last % DEPTH].stretch.join(&speck);
+            self.strokes[Self::place(self.last)].stretch.join(&speck);
         }
         while self.last >= 2 {
             self.close(false, closed);
@@ -84,13 +84,18 @@ impl<const DEPTH: usize> Rainflow<DEPTH> {
         main
     }
 
+    /// This changes nothing, but shows the compiler that an index is in bounds.
+    fn place(index: usize) -> usize {
+        index.min(DEPTH - 1)
+    }
+
     fn direction(&self) -> f32 {
         if self.last.is_multiple_of(2) { -1.0 } else { 1.0 }
     }
 
     #[inline(never)]
     fn follow(&mut self, line: Line) {
-        self.strokes[self.last % DEPTH].stretch.follow(self.flux_t, line);
+        self.strokes[Self::place(self.last)].stretch.follow(self.flux_t, line);
         self.flux_t += line.change_t;
     }
 

@@ -133,6 +133,21 @@ fn subdivide(from: &[f32], first: f32, to: &mut [f32]) {
     }
 }
 
+/// The largest gap between the end of a sampled period and its start, as a share of the swing, beyond twice its largest step.
+pub const CLOSING_LIMIT: f32 = 0.02;
+
+/// Refuses samples that end far from where they start, since the jump back would be scored as an edge.
+pub(crate) fn require_closed(samples: &[f32], peak_t: f32) -> Result<(), Error> {
+    let [first, .., last] = *samples else { return Ok(()) };
+    let gap = 0.5 * (last - first) / peak_t;
+    if gap.abs() <= CLOSING_LIMIT {
+        return Ok(());
+    }
+    let largest_step_t = samples.array_windows().fold(0.0, |largest, [from, to]| (to - from).abs().greater(largest));
+    let most = CLOSING_LIMIT + largest_step_t / peak_t;
+    Interval::new(-most, most).check(Quantity::Imbalance, gap).map_err(Error::Imbalance)
+}
+
 /// Subtracts the mean, as for flux that was integrated from a voltage.
 pub fn remove_mean(flux_t: &mut [f32; SAMPLES]) {
     let mut sums = [0.0; 8];

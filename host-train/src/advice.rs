@@ -1,6 +1,7 @@
 //! Where more measurements would narrow a model's band most.
 
 use crate::shapes::{form_of, paused, period_of};
+use cahr_core::Compact;
 use cahr_core::compact::bias::{UNMEASURED_WIDTH, strength};
 use cahr_core::compact::site::{ORIGIN, Site};
 use cahr_core::compact::table::Table;
@@ -52,8 +53,9 @@ pub(crate) fn advise(table: &Table, form: Form) -> Vec<Advice> {
     let of_shape =
         |other: Form| (table.doubt.distance(middle, &other).0 - table.doubt.distance(middle, &form).0).max(0.0).sqrt();
     let shapes = shapes.into_iter().filter_map(|(name, other)| Some((format!("on {name}"), of_shape(other?))));
-    let bias = table.bias.unmeasured(middle, &form, USUAL_BIAS)
-        * (UNMEASURED_WIDTH[0] + UNMEASURED_WIDTH[1] * strength(USUAL_BIAS));
+    let bias =
+        table.bias.unmeasured(middle, &form, USUAL_BIAS, Compact::new(table).magnetisation(middle.temperature_c()))
+            * (UNMEASURED_WIDTH[0] + UNMEASURED_WIDTH[1] * strength(USUAL_BIAS));
     let all = along.into_iter().flatten().chain(shapes).chain([("under DC bias".to_owned(), bias)]);
     let mut advice: Vec<_> = all
         .filter(|found| found.1 > WORTHWHILE)

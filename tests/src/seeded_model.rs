@@ -69,7 +69,7 @@ fn table(rng: &mut Rng, is_calibrated: bool) -> Table {
         *line = std::array::from_fn(|n| [(); 2].map(|()| (at(n) + uniform(rng, -0.05, 0.05)).into()));
     }
 
-    (bias.fitted, bias.largest_share, bias.width) = (measured, 0.4.into(), 0.05.into());
+    (bias.fitted, bias.largest_a_per_m, bias.width) = (measured, 50.0.into(), 0.05.into());
     bias.measured = [span(-1.1, 1.2), span(-1.1, 1.1), span(0.0, 0.6), span(0.0, 0.5)];
     scramble(rng, &mut bias.factor, 0.3);
     bias.factor.last.biases = [0.5.into()];

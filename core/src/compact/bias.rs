@@ -5,6 +5,7 @@ use super::site::{ORIGIN, Site};
 use super::table::BiasLaw;
 use crate::lanes::{Lanes, limited};
 use crate::loops::Form;
+use crate::magnetisation::Magnetisation;
 use crate::math::exp;
 
 /// The perceptron's input of DC flux stops at this share of saturation, about the largest that MagNet measured.
@@ -56,12 +57,19 @@ impl BiasLaw {
         strength(share) * self.factor.forward(&self.inputs(site, form, share, saturation_t))
     }
 
+    /// The largest measured DC flux density on a DC curve, as a share of saturation. A rig sets the field, so this is far
+    /// less when the ferrite is cold.
+    #[inline(always)]
+    pub fn largest_share(&self, curve: Magnetisation) -> f32 {
+        curve.flux_t(self.largest_a_per_m.get()) / curve.saturation_t
+    }
+
     /// How much the factor rests on other ferrites: zero amid this one's measurements, and one far from them.
     #[inline(always)]
-    pub fn unmeasured(&self, site: Site, form: &Form, share: f32) -> f32 {
+    pub fn unmeasured(&self, site: Site, form: &Form, share: f32, curve: Magnetisation) -> f32 {
         let [pace, warmth, first, dwell] = &self.measured;
         let shape = (4.0 * (first.excess(form.first) + dwell.excess(form.dwell))).lesser(1.0);
-        let stronger = 2.0 * (share - self.largest_share.get()).greater(0.0) / share.greater(f32::MIN_POSITIVE);
+        let stronger = 2.0 * (share - self.largest_share(curve)).greater(0.0) / share.greater(f32::MIN_POSITIVE);
         (UNMEASURED_SHAPE * shape + 0.5 * (pace.excess(site.pace) + warmth.excess(site.warmth)) + stronger).lesser(1.0)
     }
 

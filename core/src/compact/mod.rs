@@ -180,8 +180,7 @@ impl<'a> Compact<'a> {
             in_range.map_err(Error::OutOfRange)?;
         }
 
-        let around =
-            Surroundings { frequency_hz, temperature_c, saturation_t: curve.saturation_t, dc_flux_t: stated_t + own_t };
+        let around = Surroundings { frequency_hz, temperature_c, curve, dc_flux_t: stated_t + own_t };
         let split = progress(SPLIT_TRAVEL, period.minor_travel);
         let mut scored =
             if peak_t > 0.0 && split < 1.0 { self.score(&period.whole, &around) } else { Scored::default() };
@@ -211,9 +210,8 @@ impl<'a> Compact<'a> {
     #[inline(never)]
     fn score_split(self, period: &Period, lines: Lines, around: Surroundings, stated_t: f32, own_t: f32) -> Scored {
         let mut minors = Score::default();
-        let main = period.split(lines, &mut |minor| {
-            minors.add(&self.score_minor(minor, &period.whole, &around, [stated_t, own_t]), 1.0);
-        });
+        let main = period
+            .split(lines, &mut |minor| self.add_minor(&mut minors, minor, &period.whole, &around, [stated_t, own_t]));
         let mut scored = self.score(&main, &around);
         minors.estimated_because = Reasons::when(minors.loss_w_per_m3 > 0.0, Reason::Shape);
         scored.score.add(&minors, 1.0);
@@ -221,12 +219,19 @@ impl<'a> Compact<'a> {
     }
 
     #[inline(never)]
-    fn score_minor(self, minor: &Loop, whole: &Loop, around: &Surroundings, [stated_t, own_t]: [f32; 2]) -> Score {
+    fn add_minor(
+        self,
+        sum: &mut Score,
+        minor: &Loop,
+        whole: &Loop,
+        around: &Surroundings,
+        [stated_t, own_t]: [f32; 2],
+    ) {
         let signed_t = own_t + (minor.mean_t - whole.mean_t);
         let dc_flux_t = (stated_t * stated_t + signed_t * signed_t).square_root();
         let mut score = self.score(minor, &Surroundings { dc_flux_t, ..*around }).score;
         score.doubt_w_per_m3 += score.loss_w_per_m3 * MINOR_LOOP_WIDTH * (1.0 - minor.peak_t / whole.peak_t).abs();
-        score
+        sum.add(&score, 1.0);
     }
 
     /// Describes the first quantity that is out of range.

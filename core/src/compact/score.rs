@@ -6,6 +6,7 @@ use super::{bias, calibration};
 use crate::evidence::{Reason, Reasons};
 use crate::lanes::{Kernel, Lanes, WIDE, keep_whole, rolled};
 use crate::loops::{Form, Loop};
+use crate::magnetisation::Magnetisation;
 use crate::math::exp;
 
 /// The widest half of a band, in ln P: a factor of ten.
@@ -58,8 +59,8 @@ pub struct Surroundings {
     pub frequency_hz: f32,
     /// The core's temperature.
     pub temperature_c: f32,
-    /// The saturation flux density there.
-    pub saturation_t: f32,
+    /// The DC curve there.
+    pub curve: Magnetisation,
     /// The DC flux density about which the loop runs.
     pub dc_flux_t: f32,
 }
@@ -95,14 +96,14 @@ impl Kernel for ScoreLoop<'_> {
         let (distance, mut estimated_because) = table.doubt.distance(site, form);
         let scatter = table.doubt.scatter(&inputs);
         let (mut ln_loss, mut ln_calibration, mut variance) = (ln_law, 0.0, scatter * scatter);
-        let share = (around.dc_flux_t.abs() / around.saturation_t).lesser(1.0);
+        let share = (around.dc_flux_t.abs() / around.curve.saturation_t).lesser(1.0);
         if table.calibration.is_present() {
             (ln_calibration, variance) =
                 table.calibration.apply(&calibration::terms(site, form, bias::strength(share)));
         }
         if share > 0.0 {
-            let unmeasured = table.bias.unmeasured(site, form, share);
-            ln_loss += table.bias.ln_factor(site, form, share, around.saturation_t);
+            let unmeasured = table.bias.unmeasured(site, form, share, around.curve);
+            ln_loss += table.bias.ln_factor(site, form, share, around.curve.saturation_t);
             variance += table.bias.variance(share, unmeasured);
             estimated_because |= Reasons::when(unmeasured > NOTICEABLY_UNMEASURED, Reason::Bias);
         }

@@ -91,8 +91,8 @@ stored! {
         pub fitted: [Span; 3],
         /// ln of the factor on the loss, over the bias's strength.
         pub factor: Perceptron<8, 16, 16>,
-        /// The largest measured DC flux density, as a share of saturation. Zero if none was measured.
-        pub largest_share: Number,
+        /// The largest measured DC field. Zero if none was measured.
+        pub largest_a_per_m: Number,
         /// The measured pace, warmth, ln of the sharpness, and dwell.
         pub measured: [Span; 4],
         /// What a measured bias adds to the fit band, in ln P.

@@ -17,16 +17,6 @@ pub const MIN_FLUX_RAMP_SAMPLES: f32 = 8.0;
 /// The fewest samples of voltage in a pulse that drives the whole swing, since its edges may be anywhere between two.
 pub const MIN_PULSE_SAMPLES: f32 = 16.0;
 
-pub(super) fn require_flux_samples(flux_t: &[f32]) -> Result<(), Error> {
-    // This many resolve any ramp in a model's range, so a steeper step is a fault that the range check names better.
-    const ALWAYS_ENOUGH: f32 = 256.0;
-    require_count(0.0, flux_t)?;
-    let first = flux_t.first().copied().unwrap_or_default();
-    let swing = flux_t.iter().fold(Interval::new(first, first), |span, &sample| span.including(sample)).width();
-    let least = flux_t.len() as f32 * MIN_FLUX_RAMP_SAMPLES * largest_step(flux_t) / swing;
-    require_count(ALWAYS_ENOUGH.lesser(least), flux_t)
-}
-
 /// `one_way` is half the sum of the samples' magnitudes.
 pub(super) fn require_voltage_samples(volts: &[f32], span: Interval, one_way: f32) -> Result<(), Error> {
     let edge = largest_step(volts).lesser(span.max.greater(-span.min));

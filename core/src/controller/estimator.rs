@@ -3,15 +3,17 @@
 use super::adc;
 use super::estimate::Estimate;
 use super::guards::Guards;
+use super::sampled_flux::SampledFlux;
 use super::state::CoreState;
-use super::switching::Switching;
+use super::switching::{IDLE_SWING_T, Switching};
 use super::winding::Segment;
 use super::wound_core::Core;
 use crate::compact::Compact;
 use crate::error::Error;
 use crate::model::Model;
 use crate::point::Options;
-use crate::waveform::Waveform;
+use crate::prediction::Prediction;
+use crate::waveform::{Shape, Waveform};
 use crate::workspace::Workspace;
 
 /// Estimates with the compact model. It needs no workspace, and links neither the network nor its weights.
@@ -84,7 +86,7 @@ impl<B: AsRef<[u8]>> Estimator<B> {
         self.estimate(workspace, &flux, frequency_hz, &switching, state)
     }
 
-    /// The loss for evenly spaced samples of the flux density over one period.
+    /// The loss for evenly spaced samples of the flux density over one period, which may be idle or not close.
     ///
     /// There must be [`MIN_ADC_SAMPLES`](super::MIN_ADC_SAMPLES), and more for steep ramps: see
     /// [`MIN_FLUX_RAMP_SAMPLES`](super::MIN_FLUX_RAMP_SAMPLES).
@@ -95,8 +97,19 @@ impl<B: AsRef<[u8]>> Estimator<B> {
         frequency_hz: f32,
         state: CoreState,
     ) -> Result<Estimate, Error> {
-        adc::require_flux_samples(flux_t)?;
-        self.estimate(workspace, flux_t, frequency_hz, &Switching::steady(frequency_hz), state)
+        adc::require_count(0.0, flux_t)?;
+        let flux = SampledFlux::new(flux_t);
+        let steady = Switching::steady(frequency_hz);
+        let mut switching = Switching { lean: flux.lean(), ..steady };
+        let found =
+            flux.require_resolved().and_then(|()| self.estimate(workspace, &flux, frequency_hz, &switching, state));
+        match found {
+            Err(_) if flux.swing_t() < IDLE_SWING_T => {
+                switching = Switching { is_noise: true, ..steady };
+                self.estimate(workspace, &Shape::Sine { peak_t: 0.5 * flux.swing_t() }, frequency_hz, &switching, state)
+            }
+            found => found,
+        }
     }
 
     fn estimate(
@@ -109,7 +122,12 @@ impl<B: AsRef<[u8]>> Estimator<B> {
     ) -> Result<Estimate, Error> {
         let Self { ref model, ref core, options, extrapolate_temperature } = *self;
         let guards = Guards { compact: model.compact(), core, options, extrapolate_temperature, state };
-        guards
-            .estimate(switching, frequency_hz, &mut |point, options| model.predict(workspace, waveform, point, options))
+        guards.estimate(switching, frequency_hz, &mut |point, options| {
+            match model.predict(workspace, waveform, point, options) {
+                // Only a version 1 model refuses an idle core.
+                Err(Error::Flat) => Ok(Prediction { bias_a_per_m: point.bias_a_per_m, ..Prediction::default() }),
+                result => result,
+            }
+        })
     }
 }

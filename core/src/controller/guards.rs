@@ -79,8 +79,6 @@ impl Guards<'_> {
                 let is_small = brief.peak_flux_t <= BRIEF_PULSE_PEAK_T;
                 is_small.then_some(Prediction { extrapolated: false, estimated_because, ..brief }).ok_or(refusal)
             }
-            // Only a version 1 model refuses an idle core.
-            Err(Error::Flat) => Ok(Prediction { bias_a_per_m: point.bias_a_per_m, ..Prediction::default() }),
             result => result,
         }
     }

@@ -10,7 +10,7 @@ use crate::lanes::Lanes;
 
 /// Sampled volts that move the flux by less than this are the noise of an idle winding, and need not be resolved. The
 /// loss is then below a ten-thousandth of a working core's.
-const IDLE_SWING_T: f32 = 1e-3;
+pub(super) const IDLE_SWING_T: f32 = 1e-3;
 
 /// The half-width in ln P of a loss that is computed from such noise.
 const IDLE_NOISE_WIDTH: f32 = 2.0;
@@ -28,6 +28,14 @@ const WIDEST_TRANSIENT: f32 = core::f32::consts::LN_2;
 /// A shortened period is this much faster than the slowest valid one, so that rounding leaves it in range.
 const FREQUENCY_MARGIN: f32 = 1.001;
 
+/// In a period that is too slow, a voltage below this share of the span of them all is a pause.
+const PAUSE_SHARE_OF_VOLTS: f32 = 0.002;
+
+/// A lone stroke loses this many times what two of half its swing do, from slow strokes to the fastest, and half-way
+/// between at this pace. That follows the models of N87, N49 and 3C95 to within a factor of two.
+const LONE_STROKE_GAINS: [f32; 2] = [3.0, 0.6];
+const LONE_STROKE_KNEE_HZ: f32 = 250e3;
+
 /// One pause, of unit length.
 const IDLE: &[Segment] = &[Segment::new(1.0, 0.0)];
 
@@ -40,7 +48,8 @@ pub(super) struct Closed<S> {
     steps: S,
     /// Whether any of the fields below has an effect.
     is_changed: bool,
-    /// The share of each pause that is kept.
+    /// The largest magnitude of the voltage in a pause, and the share of each pause that is kept.
+    pause_volts: f32,
     pause_share: f32,
     offset_volts: f32,
     /// The sign of the voltage that has the excess, or zero.
@@ -65,7 +74,7 @@ impl<S: Steps> Steps for Closed<S> {
         let is_reversed = index.wrapping_sub(first) < count;
         let skipped = if is_reversed { first } else { count * usize::from(index >= first) };
         let (duration, volts) = self.steps.duration_and_volts(index - skipped);
-        let duration = if volts == 0.0 { duration * self.pause_share } else { duration };
+        let duration = if volts.abs() <= self.pause_volts { duration * self.pause_share } else { duration };
         let volts = volts - self.offset_volts;
         let cut = if volts * self.excess_sign > 0.0 { duration * self.reversed_share } else { 0.0 };
         if is_reversed { (cut, -volts) } else { (duration - cut, volts) }
@@ -77,6 +86,7 @@ impl<S: Steps> Closed<S> {
         Self {
             steps,
             is_changed: false,
+            pause_volts: 0.0,
             pause_share: 1.0,
             offset_volts: 0.0,
             excess_sign: 0.0,
@@ -117,6 +127,8 @@ pub(super) struct Switching {
     pub kept_share: f32,
     /// The difference of the rise and the fall over their sum: zero if they balance, and one if either is missing.
     pub lean: f32,
+    /// The frequency of a triangle whose stroke is as steep as the period's, and as long as its rise and fall together.
+    pub pace_hz: f32,
     /// Whether the volts were too small and too ragged to be more than noise.
     pub is_noise: bool,
 }
@@ -127,7 +139,7 @@ type Repeating<S> = (WindingFlux<Closed<S>>, Switching);
 impl Switching {
     /// A period that was left as it is.
     pub fn steady(frequency_hz: f32) -> Self {
-        Self { frequency_hz, kept_share: 1.0, lean: 0.0, is_noise: false }
+        Self { frequency_hz, kept_share: 1.0, lean: 0.0, pace_hz: frequency_hz, is_noise: false }
     }
 
     /// Takes intervals, and cuts their pauses if the period is slower than `slowest_hz`.
@@ -141,6 +153,9 @@ impl Switching {
             steps = Closed { is_changed: true, pause_share: longest_s, ..Closed::unchanged(IDLE) };
             sums.duration = longest_s;
         } else if switching.frequency_hz < slowest_hz {
+            // Measured volts and resistive drops are never exactly zero.
+            let idle_volts = IDLE_SWING_T * winding.turns_times_area_m2 * switching.frequency_hz;
+            steps.pause_volts = idle_volts.greater(PAUSE_SHARE_OF_VOLTS * sums.volts.width());
             (steps.is_changed, steps.pause_share) = (true, 0.0);
             let driven_s = Sums::over(&steps).duration;
             steps.pause_share = if driven_s < longest_s { (longest_s - driven_s) / (given_s - driven_s) } else { 1.0 };
@@ -148,6 +163,7 @@ impl Switching {
             switching.kept_share = sums.duration / given_s;
         }
         switching.lean = steps.close(&mut sums, IMBALANCE_LIMIT);
+        switching.pace_hz = sums.pace();
         Ok((winding.flux_of_segments(steps, &sums)?, switching))
     }
 
@@ -162,14 +178,16 @@ impl Switching {
             resolved?;
         }
         let limit = sums.sampled_imbalance_limit();
-        let switching = Self { lean: steps.close(&mut sums, limit), is_noise, ..Self::steady(frequency_hz) };
+        let (lean, pace_hz) = (steps.close(&mut sums, limit), sums.pace() * sums.duration * frequency_hz);
+        let switching = Self { lean, pace_hz, is_noise, ..Self::steady(frequency_hz) };
         Ok((winding.flux_of_samples(steps, &sums, frequency_hz)?, switching))
     }
 
-    /// The factor on the loss. At given slopes a stroke's energy goes with the square of its swing, and the closed
-    /// period has two strokes of the mean swing in place of a long and a short one.
+    /// The factor on the loss. The closed period has two strokes of the mean swing in place of a long and a short one.
+    /// At given slopes a slow stroke's energy grows faster than the square of its swing, and a fast one's hardly at all.
     pub fn gain(&self) -> f32 {
-        1.0 + self.lean * self.lean
+        let ([slow, fast], pace) = (LONE_STROKE_GAINS, self.pace_hz * (1.0 / LONE_STROKE_KNEE_HZ));
+        1.0 + self.lean * self.lean * ((fast - 1.0) + (slow - fast) / (1.0 + pace * pace))
     }
 
     /// What the changes add to the half-width of the bands, in ln P.

@@ -162,6 +162,48 @@ fn steps_of_the_duty_add_up_to_the_period_that_they_close() {
 }
 
 #[test]
+fn a_lone_stroke_loses_what_it_does_with_its_return() {
+    for (on_s, volts) in [(4e-6, 25.0), (1e-6, 48.0), (0.5e-6, 100.0), (0.25e-6, 200.0)] {
+        let lone = compact(&[(on_s, volts), (5.0 * on_s, 0.0)], STATE).unwrap();
+        let both = compact(&[(on_s, volts), (5.0 * on_s, 0.0), (on_s, -volts), (5.0 * on_s, 0.0)], STATE).unwrap();
+        assert_near(lone.loss_w, both.loss_w, 0.6);
+        assert_covers(&lone, both.loss_w);
+    }
+}
+
+#[test]
+fn flux_samples_may_walk_or_be_idle() {
+    let estimate = |flux_t: &[f32]| estimator().flux_samples(&mut Workspace::new(), flux_t, 1e5, STATE);
+    for (on, count) in [(0.5075, 256), (0.525, 256), (0.6, 100), (0.6, 1500)] {
+        let mut flux_t = [0.0; 1500];
+        let flux_t = &mut flux_t[..count];
+        for (index, sample) in flux_t.iter_mut().enumerate() {
+            let phase = index as f32 / count as f32;
+            *sample = 0.4 * (phase.min(2.0 * on - phase) - (2.0 * on - on * on - 0.5));
+        }
+        let expected_w = segments(&[(on * 1e-5, 40.0), ((1.0 - on) * 1e-5, -40.0)]).unwrap().loss_w;
+        assert_near(estimate(flux_t).unwrap().loss_w, expected_w, 0.1);
+        let point = crate::OperatingPoint::new(1e5, 25.0);
+        let plain = estimator().model.predict(&mut Workspace::new(), &*flux_t, point, Options::FAST);
+        assert!(on < 0.52 || matches!(plain, Err(Error::Imbalance(_))), "{plain:?}");
+    }
+    let noise: [f32; 256] = core::array::from_fn(|index| 1e-5 * libm::sinf((index * index) as f32));
+    assert!([32, 256].iter().all(|&count| estimate(&noise[..count]).unwrap().loss_w < 1e-6));
+    assert!(estimate(&[f32::NAN; 64]).is_err());
+}
+
+#[test]
+fn a_long_rest_need_not_be_exactly_zero_volts_and_may_follow_many_cycles() {
+    let rested_w = |volts| compact(&[(3e-6, 48.0), (6e-6, -24.0), (1e-3, volts)], STATE).unwrap().loss_w;
+    assert_near(rested_w(1e-4), rested_w(0.0), 0.01);
+    let mut burst = [Segment::new(1e-6, 60.0); 81];
+    burst.iter_mut().skip(1).step_by(2).for_each(|segment| segment.volts = -60.0);
+    burst[80] = Segment::new(1e-3, 0.0);
+    let running_w = compact(&[(1e-6, 60.0), (1e-6, -60.0)], STATE).unwrap().loss_w;
+    assert_near(compact_estimator().segments(&burst, STATE).unwrap().loss_w, running_w * 80.0 / 1080.0, 0.3);
+}
+
+#[test]
 fn the_loss_does_not_jump_where_an_offset_becomes_a_step() {
     assert_near(segments(&[(5e-6, 40.9), (5e-6, -39.1)]).unwrap().loss_w, triangle_w(0.5), 1e-3);
     let loss_w = |step: u16| compact(&[(2e-6, 80.0 + f32::from(step) * 0.1), (8e-6, -20.0)], STATE).unwrap().loss_w;

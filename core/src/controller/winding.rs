@@ -72,7 +72,7 @@ impl Steps for &[f32] {
 /// The turns of a winding and the area that they enclose.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Winding {
-    turns_times_area_m2: f32,
+    pub(super) turns_times_area_m2: f32,
 }
 
 impl Winding {
@@ -167,6 +167,11 @@ impl Sums {
     #[inline]
     fn checked(self) -> Result<Self, Error> {
         finite(Quantity::Voltage, self.one_way).map(|_| self)
+    }
+
+    /// One over twice the time in which half the span of the voltages would travel as far as the whole period does.
+    pub fn pace(&self) -> f32 {
+        0.125 * self.volts.width() / self.one_way.greater(f32::MIN_POSITIVE)
     }
 
     /// [`IMBALANCE_LIMIT`], and what an edge between two samples explains.

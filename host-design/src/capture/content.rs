@@ -1,6 +1,7 @@
 //! What is kept of a record, so that scoring it again costs little however long it was.
 
 use cahr_core::loops::{Form, Loop};
+use cahr_model::statistics::mean;
 use serde::{Deserialize, Serialize};
 
 use super::cycle::Period;
@@ -86,6 +87,15 @@ impl Content {
     /// The flux about which a voltage's cycles run.
     pub(super) fn centre(&self) -> f32 {
         if let Parts::Loops(loops) = &self.parts { loops.centre } else { 0.0 }
+    }
+
+    /// The same for flux that has kept its own mean.
+    pub(super) fn recorded_centre(&self) -> f32 {
+        if let Parts::Loops(loops) = &self.parts {
+            loops.centre
+        } else {
+            mean(self.shown.flux_t().into_iter().map(f64::from)) as f32
+        }
     }
 
     /// The least and the greatest flux.

@@ -76,7 +76,8 @@ impl<B: AsRef<[u8]>> Scorer<'_, B> {
         let curve = self.model.compact().map(|compact| compact.magnetisation(self.temperature_c));
         let zero = match (bias_a_per_m, content.dc) {
             (Some(stated), _) if stated != 0.0 => Zero::Stated(stated),
-            (_, Dc::Recorded) => Zero::At(0.0),
+            (Some(_), Dc::Recorded) => Zero::At(content.recorded_centre()),
+            (None, Dc::Recorded) => Zero::At(0.0),
             (None, Dc::Rests(level) | Dc::Idles(level)) if curve.is_some() => Zero::At(level),
             _ => Zero::Centre,
         };
@@ -104,7 +105,8 @@ impl<B: AsRef<[u8]>> Scorer<'_, B> {
                 prediction.estimated_because |= Reason::Bias;
             }
             // As for a converter, a circuit that empties the core in each period saturates it whatever bias is stated.
-            (Some(_), Some(_), Dc::Rests(level)) if matches!(content.parts, Parts::Periods(_)) => {
+            (Some(_), Some(_), dc @ (Dc::Rests(_) | Dc::Recorded)) if matches!(content.parts, Parts::Periods(_)) => {
+                let level = if let Dc::Rests(level) = dc { level } else { 0.0 };
                 let from_zero = self.about(Zero::At(level), loosely)?.0.saturation_margin;
                 prediction.saturation_margin = from_zero.zip(prediction.saturation_margin).map(|(a, b)| a.min(b));
             }
@@ -216,7 +218,7 @@ impl<B: AsRef<[u8]>> Scorer<'_, B> {
             let around = Surroundings {
                 frequency_hz: (1.0 / loops.period_s) as f32,
                 temperature_c: self.temperature_c,
-                saturation_t: curve.saturation_t,
+                curve,
                 dc_flux_t: beyond_error(one.mean_t * unit_t - zero_t + raised_t, peak_t),
             };
             let mut score = compact.score(&Loop { peak_t, ..one }, &around).score;

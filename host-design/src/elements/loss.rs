@@ -4,6 +4,7 @@ use super::axes::principal;
 use crate::error::{Error, Result};
 use crate::field::Field;
 use crate::inputs::within;
+use cahr_core::compact::OFFSET_SHARES;
 use cahr_core::controller::geometry::VOLUME_M3;
 use cahr_core::range::Interval;
 use cahr_core::{OperatingPoint, Options, Prediction, Quantity, Reason, Reasons};
@@ -18,6 +19,8 @@ const NEGLIGIBLE_AXIS: f64 = 1e-3;
 const ROTATING_SHARE: f32 = 0.005;
 /// What a circle of flux adds to the bands in ln P. It is a judgement, as no rotating flux was measured.
 const CIRCLE_DOUBT: f32 = 0.4;
+/// The same for a mean across the motion, as a share of the largest |B|. Bias was measured only along it.
+const CROSSED_BIAS_DOUBT: f32 = 0.5;
 
 /// One element of a mesh.
 #[derive(Clone, Copy, Debug)]
@@ -55,6 +58,14 @@ pub fn predict<T: Copy + Into<f64>>(
         // Smoothing leaves nothing of this noise, so the flux stands still.
         Err(cahr_core::Error::Invalid(found)) if found.quantity == Quantity::Ripple && is_tiny(samples) => {
             batch::predict_row(model, &vec![samples[0]; samples.len()][..], point, options, &mut [])
+        }
+        // So little of the loss is no reason to refuse a solution that has not quite settled.
+        Err(cahr_core::Error::Imbalance(_)) if is_lesser || is_tiny(samples) => {
+            let drift = (samples[samples.len() - 1] - samples[0]) / (samples.len() - 1) as f32;
+            let closed: Vec<f32> = samples.iter().enumerate().map(|(at, flux)| flux - drift * at as f32).collect();
+            let found =
+                batch::predict_row(model, &closed[..], point, Options { extrapolate: true, ..options }, &mut [])?;
+            Ok(Prediction { extrapolated: false, estimated_because: found.estimated_because | Reason::Shape, ..found })
         }
         Err(cahr_core::Error::OutOfRange(found))
             if matches!(found.quantity, Quantity::Ripple | Quantity::Sharpness) =>
@@ -105,10 +116,15 @@ pub fn predict<T: Copy + Into<f64>>(
     }
     let lesser_share = if losses[0] > 0.0 { 1.0 - main_w_per_m3 / losses[0] } else { 0.0 };
     whole.estimated_because |= Reasons::when(lesser_share > ROTATING_SHARE, Reason::Rotation);
+    let across_t = (dot(&mean, &mean) - dot(&mean, &first) * dot(&mean, &first)).max(0.0).sqrt();
+    let is_crossed = across_t > f64::from(OFFSET_SHARES.max) * 0.5 * swing_t && losses[0] > 0.0;
+    whole.estimated_because |= Reasons::when(is_crossed, Reason::Bias);
     if options.measured_only && !whole.estimated_because.is_empty() {
         return Err(cahr_core::Error::Estimated { because: whole.estimated_because, beyond: None }.into());
     }
-    Ok(whole.with_losses(losses).widened(2.0 * CIRCLE_DOUBT * lesser_share, 2.0 * CIRCLE_DOUBT * lesser_share))
+    let crossed = if is_crossed { CROSSED_BIAS_DOUBT * (across_t / most_squared.sqrt()) as f32 } else { 0.0 };
+    let doubt = 2.0 * CIRCLE_DOUBT * lesser_share + crossed;
+    Ok(whole.with_losses(losses).widened(doubt, doubt))
 }
 
 /// The sum over elements. They are all of one core, so the ends of their bands add as they are.

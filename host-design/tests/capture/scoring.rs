@@ -158,3 +158,16 @@ fn a_version_1_file_scores_steady_periods_and_no_others() {
     assert_near(score(&emptying(1.0)).unwrap().loss_w_per_m3.into(), direct.loss_w_per_m3.into(), 0.02);
     assert_eq!(score(&[pwm(1.0).repeat(4), vec![(1e-4, 0.0)]].concat().repeat(3)), Err(Error::NeedsRetraining));
 }
+
+#[test]
+fn a_stated_bias_of_zero_replaces_a_recorded_one() {
+    let about = |mean_t: f64| {
+        let flux_t: Vec<f64> = (0..256).map(|at| mean_t + 0.1 * (TAU * f64::from(at) / 256.0).sin()).collect();
+        Capture::from_samples(None, &flux_t, &Setup { frequency_hz: Some(1e5), ..FLUX }).unwrap()
+    };
+    let [recorded, stated, centred] =
+        [(0.1, None), (0.1, Some(0.0)), (0.0, None)].map(|(mean_t, bias)| scored(&about(mean_t), bias));
+    assert_near(stated.loss_w_per_m3.into(), centred.loss_w_per_m3.into(), 1e-3);
+    assert!(recorded.loss_w_per_m3 > 1.2 * stated.loss_w_per_m3);
+    assert_eq!(stated.saturation_margin, recorded.saturation_margin);
+}

@@ -29,6 +29,17 @@ fn no_flux_noise_and_an_offset_are_ordinary() {
 }
 
 #[test]
+fn an_unsettled_period_is_refused_where_it_matters_and_a_crossed_bias_is_marked() {
+    assert!(loss(|angle| [0.1 * angle.sin() + 0.005 * angle]).unwrap_err().to_string().contains("steady period"));
+    assert!(loss(|angle| [1e-5 * angle]).unwrap().loss_w_per_m3 < 1.0);
+    assert!(loss(|angle| [0.1 * (2.0 * angle).cos(), 0.001 * angle]).is_ok());
+    let is_marked = |found: Result<Prediction>| found.unwrap().estimated_because.contains(Reason::Bias);
+    assert!(
+        is_marked(loss(|angle| [0.1 * angle.sin(), 0.1])) && !is_marked(loss(|angle| [0.1 * angle.sin() + 0.1, 0.0]))
+    );
+}
+
+#[test]
 fn a_circle_loses_twice_a_line_and_is_marked() {
     let (circle, line) = (loss(|angle| [0.1 * angle.sin(), 0.1 * angle.cos()]), loss(|angle| [0.1 * angle.sin(), 0.0]));
     assert_eq!(

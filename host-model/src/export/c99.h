@@ -334,7 +334,7 @@ static inline float $_loss_w_per_m3(const float *seconds, const float *slew_t_pe
     period.dc_flux_t = period.saturation_t * drive / sqrtf(1.0f + drive * drive);
     if (!(period.dc_flux_t + $_max(high_t - all.mean_t, all.mean_t - low_t) <= period.saturation_t)) return NAN;
     /* The slopes may be as steep as those of a triangle at some multiple of the highest frequency. */
-    if (!(all.first / (4.0f * period.swing_t * period.swing_t) <=
+    if (!(all.first / (2.0f * period.swing_t * travel_t) <=
             $_steepest * $_frequency_hz[1] / period.frequency_hz)) return NAN;
 
     /* With little travel in minor loops the period is scored whole, with more it is split, and between it is both. */

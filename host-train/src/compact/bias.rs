@@ -8,13 +8,13 @@ use super::steady::{self, Demand};
 use crate::progress::Monitor;
 use crate::shapes;
 use crate::survey::{Sample, Surveyed, span};
-use cahr_core::Compact;
 use cahr_core::compact::bias::{LARGEST_FITTED_SHARE, presence, strength};
 use cahr_core::compact::law::{SINE_SHARPNESS, correction_inputs};
 use cahr_core::compact::site::{ORIGIN, Site};
 use cahr_core::compact::table::{BiasLaw, Span, Table};
 use cahr_core::loops::Form;
 use cahr_core::range::Interval;
+use cahr_core::{Compact, Magnetisation};
 use cahr_model::Result;
 use fastrand::Rng;
 use zerocopy::FromZeros;
@@ -172,11 +172,13 @@ pub(crate) fn fit(
 ) -> Result<Vec<f32>> {
     let (before, samples) = (table.bias, rows.iter().map(|row| row.sample).collect::<Vec<_>>());
     let (held_out, training) = rows.split_at(rows.len().div_ceil(HELD_OUT_ONE_IN));
-    let (own, largest_share) = (spans(&samples), span(rows, |row| row.share).max);
+    let (own, compact) = (spans(&samples), Compact::new(table));
+    let curve_at = |site: Site| compact.magnetisation(site.temperature_c());
+    let largest_a_per_m = span(rows, |row| curve_at(row.sample.site).field_a_per_m(row.share * row.saturation_t)).max;
     let of_form = |value: fn(&Form) -> f32| span(&samples, |sample| value(&sample.form)).into();
     let mut law = BiasLaw {
         fitted: std::array::from_fn(|axis| own[axis].joined(before.fitted[axis].get()).into()),
-        largest_share: largest_share.into(),
+        largest_a_per_m: largest_a_per_m.into(),
         measured: [own[0].into(), own[2].into(), of_form(|form| form.first), of_form(|form| form.dwell)],
         ..before
     };
@@ -184,7 +186,12 @@ pub(crate) fn fit(
     let own = own.map(Span::from);
     let departing = |row: &Biased| {
         let Labelled { gain, weight, .. } = row.labelled(&law, 1.0);
-        Labelled::new(row.departure_inputs(&own, largest_share), gain, -row.error(&before), weight)
+        Labelled::new(
+            row.departure_inputs(&own, law.largest_share(curve_at(row.sample.site))),
+            gain,
+            -row.error(&before),
+            weight,
+        )
     };
     let departure = DEPARTURE.fit(
         random_perceptron::<4, 8, 4>(random),
@@ -197,15 +204,19 @@ pub(crate) fn fit(
             if random.u8(..4) == 0 { shapes::any_form(random) } else { shapes::form_of(shapes::textbook(random, 1.0)) };
         let (site, share) =
             (random_site(random, &law.fitted), shapes::between(random, LEAST_SHARE, LARGEST_FITTED_SHARE));
-        let saturation_t = Compact::new(table).magnetisation(site.temperature_c()).saturation_t;
+        let curve @ Magnetisation { saturation_t, .. } = curve_at(site);
         let mut filler = Biased { sample: Sample { site, form, ln_loss: 0.0 }, share, saturation_t };
-        let departs = strength(share) * departure.forward(&filler.departure_inputs(&own, largest_share));
+        // Beyond the measured field the departure is held, so the factor goes on by the other ferrites' ratios.
+        let largest_share = law.largest_share(curve);
+        let departs =
+            strength(share.min(largest_share)) * departure.forward(&filler.departure_inputs(&own, largest_share));
         filler.sample.ln_loss = (filler.error(&before) + departs).max(0.0);
-        labelled
-            .push(filler.labelled(&law, FILLER_WEIGHT * law.unmeasured(site, &form, share).max(FILLER_WEIGHT_AMID)));
+        labelled.push(
+            filler.labelled(&law, FILLER_WEIGHT * law.unmeasured(site, &form, share, curve).max(FILLER_WEIGHT_AMID)),
+        );
     }
     let regression = Regression { is_bounded: false, ridge: RIDGE, knee: KNEE, steps };
-    fit_rising((&mut law, Some(Compact::new(table))), labelled, (regression, 2.0), random, |steps, cost| {
+    fit_rising((&mut law, Some(compact)), labelled, (regression, 2.0), random, |steps, cost| {
         monitor.advance(steps * worth, cost)
     })?;
 

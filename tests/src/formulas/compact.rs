@@ -133,12 +133,28 @@ fn distance(doubt: &Doubt, site: Site, one: &Loop) -> (Real, Reasons) {
     ((pace.0 + size.0).max(square(slew)) + warmth.0 + shape, reasons)
 }
 
+/// The DC curve at one temperature.
+#[derive(Clone, Copy)]
+struct Curve {
+    permeability: Real,
+    saturation_t: Real,
+}
+
+impl Curve {
+    fn flux_t(self, field_a_per_m: Real) -> Real {
+        let drive =
+            (Magnetisation::MU_0 as Real * self.permeability * field_a_per_m / self.saturation_t).abs().min(1e6);
+        self.saturation_t * drive / (1.0 + square(drive)).sqrt()
+    }
+}
+
 fn strength(share: Real) -> Real {
     3.0 * share * share / (share + bias::KNEE as Real)
 }
 
 /// ln of a bias's factor, the square of the half-width that it adds, and whether it rests on other ferrites.
-fn biased(bias: &BiasLaw, site: Site, one: &Loop, share: Real, saturation_t: Real) -> (Real, Real, bool) {
+fn biased(bias: &BiasLaw, site: Site, one: &Loop, share: Real, curve: Curve) -> (Real, Real, bool) {
+    let saturation_t = curve.saturation_t;
     let ([pace, size, warmth], limit) = (within(&bias.fitted, site), 0.7 * law::INPUT_LIMIT as Real);
     let inputs = [
         1.5 * pace,
@@ -152,7 +168,8 @@ fn biased(bias: &BiasLaw, site: Site, one: &Loop, share: Real, saturation_t: Rea
     ];
     let beyond = |index: usize, value| excess(&bias.measured[index], value);
     let shape = bias::UNMEASURED_SHAPE as Real * (4.0 * (beyond(2, one.first) + beyond(3, one.dwell))).min(1.0);
-    let stronger = 2.0 * (share - stored(&bias.largest_share)).max(0.0) / share.max(TINY);
+    let stronger =
+        2.0 * (share - curve.flux_t(stored(&bias.largest_a_per_m)) / saturation_t).max(0.0) / share.max(TINY);
     let unmeasured = (shape + 0.5 * (beyond(0, site[0]) + beyond(1, site[2])) + stronger).min(1.0);
     let (strength, [at_once, rate]) = (strength(share), bias::UNMEASURED_WIDTH.map(|width| width as Real));
     let presence = strength / (strength + 0.05);
@@ -211,16 +228,16 @@ pub struct Comparison {
     pub distance: Real,
 }
 
-fn score_loop(table: &Table, one: &Loop, point: OperatingPoint, dc_t: Real, saturation_t: Real) -> (Score, Comparison) {
+fn score_loop(table: &Table, one: &Loop, point: OperatingPoint, dc_t: Real, curve: Curve) -> (Score, Comparison) {
     let site = [
         ln(point.frequency_hz as Real / one.time * (1.0 / ORIGIN[0] as Real)),
         ln(one.peak * (1.0 / ORIGIN[1] as Real)),
         (point.temperature_c as Real - ORIGIN[2] as Real) * (1.0 / WARMTH_K as Real),
     ];
     let (ln_loss, inputs) = ln_unbiased(&table.law, site, one);
-    let share = (dc_t.abs() / saturation_t).min(1.0);
+    let share = (dc_t.abs() / curve.saturation_t).min(1.0);
     let (ln_bias, bias_variance, is_borrowed) =
-        if share > 0.0 { biased(&table.bias, site, one, share, saturation_t) } else { (0.0, 0.0, false) };
+        if share > 0.0 { biased(&table.bias, site, one, share, curve) } else { (0.0, 0.0, false) };
     let (ln_calibration, variance) = if stored(&table.calibration.scatter) > 0.0 {
         calibrated(&table.calibration, site, one, share)
     } else {
@@ -244,13 +261,12 @@ pub fn score_period(table: &Table, period: &Period, point: OperatingPoint) -> (S
     let (whole, temperature_c) = (&period.whole, point.temperature_c as Real);
     let permeability = at_temperature(&table.limits.permeability, temperature_c).max(10.0);
     let saturation_t = at_temperature(&table.limits.saturation_t, temperature_c).max(0.01);
-    let drive = Magnetisation::MU_0 as Real * permeability * point.bias_a_per_m as Real / saturation_t;
-    let drive = drive.abs().min(1e6);
-    let stated_t = saturation_t * drive / (1.0 + square(drive)).sqrt();
+    let curve = Curve { permeability, saturation_t };
+    let stated_t = curve.flux_t(point.bias_a_per_m as Real);
     let own_share =
         if point.bias_a_per_m == 0.0 { progress(OFFSET_SHARES, whole.mean.abs() / whole.peak) } else { 0.0 };
     let own_t = whole.mean * own_share;
-    let score = |one: &Loop, dc_t| score_loop(table, one, point, dc_t, saturation_t);
+    let score = |one: &Loop, dc_t| score_loop(table, one, point, dc_t, curve);
 
     let (unsplit, split) = (score(whole, stated_t + own_t), progress(SPLIT_TRAVEL, period.minor_travel));
     if split == 0.0 {

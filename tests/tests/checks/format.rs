@@ -107,7 +107,7 @@ fn table_rows(Table { limits, law, bias, doubt, calibration }: &Table) -> Vec<Ve
         vec![law.leeway],
         spans(&bias.fitted),
         perceptron(&bias.factor),
-        vec![bias.largest_share],
+        vec![bias.largest_a_per_m],
         spans(&bias.measured),
         vec![bias.width],
         layer(&doubt.scatter),

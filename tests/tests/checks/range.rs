@@ -241,6 +241,24 @@ fn a_bias_that_was_not_measured_is_estimated_and_widens_the_band() {
     }
 }
 
+/// A rig sets the field, which takes a cold ferrite less near to saturation than a hot one.
+#[test]
+fn a_bias_beyond_the_measured_field_is_estimated_and_stays_plausible_when_cold() {
+    for model in built_in() {
+        let Some(measured) = model.info().bias else { continue };
+        let ([frequency_hz, ..], name) = (middle(&model), &model.info().name);
+        let curve = model.compact().unwrap().magnetisation(25.0);
+        let under = |bias_a_per_m| {
+            let point = OperatingPoint::new(frequency_hz, 25.0).with_bias(bias_a_per_m);
+            predict(&model, &Shape::Sine { peak_t: 0.04 }, point, Path::Compact).unwrap()
+        };
+        assert!(under(1.3 * measured.max_a_per_m).estimated_because.contains(Reason::Bias), "{name}");
+        let factor = under(curve.field_a_per_m(0.65 * curve.saturation_t)).loss_w_per_m3 / under(0.0).loss_w_per_m3;
+        println!("{name}: {factor:.1}");
+        assert!((1.0..12.0).contains(&factor), "{name}: {factor}");
+    }
+}
+
 #[test]
 fn saturation_and_the_curie_point_are_refused_even_when_extrapolating() {
     let workspace = &mut Workspace::new();

@@ -54,6 +54,9 @@ pub struct CahrViolation {
     pub unit: [c_char; 8],
 }
 
+const NO_VIOLATION: CahrViolation =
+    CahrViolation { quantity: Quantity::Flux, value: f32::NAN, min: f32::NAN, max: f32::NAN, name: [0; _], unit: [0; _] };
+
 /// A prediction. After a refusal its numbers are NaN, so that a stale loss cannot be taken for a new one.
 #[derive(Clone, Copy)]
 #[repr(C)]
@@ -144,7 +147,7 @@ unsafe fn write_outcome(out: *mut CahrResult, outcome: &Outcome) -> CahrStatus {
         frequency_hz: prediction.frequency_hz,
         bias_a_per_m: prediction.bias_a_per_m,
         extrapolated: prediction.extrapolated,
-        violation: fault.details(),
+        violation: NO_VIOLATION,
         fit_low_w: estimate.fit_low_w,
         fit_high_w: estimate.fit_high_w,
         fit_low_w_per_m3: prediction.fit_low_w_per_m3,
@@ -154,6 +157,9 @@ unsafe fn write_outcome(out: *mut CahrResult, outcome: &Outcome) -> CahrStatus {
         evidence: if outcome.is_ok() { prediction.evidence() } else { Evidence::Extrapolated },
     };
     unsafe { out.write(result) };
+    if fault.violation.is_some() {
+        unsafe { (*out).violation = fault.details() };
+    }
     fault.status
 }
 
@@ -167,10 +173,7 @@ pub(crate) struct Fault {
 impl Fault {
     #[inline(never)]
     pub fn details(&self) -> CahrViolation {
-        let Some(Violation { quantity, value, min, max }) = self.violation else {
-            let [value, min, max] = [f32::NAN; 3];
-            return CahrViolation { quantity: Quantity::Flux, value, min, max, name: [0; _], unit: [0; _] };
-        };
+        let Some(Violation { quantity, value, min, max }) = self.violation else { return NO_VIOLATION };
         let (name, unit) = quantity.name_and_unit();
         CahrViolation { quantity, value, min, max, name: terminated(name), unit: terminated(unit) }
     }

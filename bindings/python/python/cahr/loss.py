@@ -304,5 +304,5 @@ def cores(pattern: str = "") -> list[dict[str, Any]]:
 
 
 def _models(materials: Iterable[str | LossModel] | None) -> list[_native.Model]:
-    chosen = [] if materials is None else materials
+    chosen = [] if materials is None else [materials] if isinstance(materials, str) else materials
     return [(LossModel(model) if isinstance(model, str) else model)._model for model in chosen]
