@@ -28,7 +28,7 @@ const STRANGE_WIDTH: f32 = 0.4;
 const LACKING_SHAPES: [f32; 2] = [0.19, 0.015];
 /// A rig makes its sines with another amplifier, so a ferrite that was measured with little else gets this much more for
 /// each unit of that mean. `docs/accuracy.md` has what the band then covers in the trial on sines alone.
-const SINES_ALONE: f32 = 1.6;
+const SINES_ALONE: f32 = 6.0;
 const TEXTBOOK_PROBES: usize = 200;
 
 /// The samples' span along each of a site's coordinates, with a small margin.
