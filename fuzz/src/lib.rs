@@ -5,7 +5,11 @@ use cahr_design::capture::{Capture, Error, Setup, Source, Span};
 /// Setup chosen by the bits of one byte.
 pub fn setup(bits: u8) -> Setup {
     Setup {
-        source: if bits & 1 == 0 { Source::Voltage { turns: 10.0, area_m2: 1e-4 } } else { Source::Flux },
+        source: match bits & 13 {
+            5 => Source::Current { inductance_h: 1e-3, turns: 10.0, area_m2: 1e-4 },
+            _ if bits & 1 == 0 => Source::Voltage { turns: 10.0, area_m2: 1e-4 },
+            _ => Source::Flux,
+        },
         frequency_hz: (bits & 2 != 0).then_some(1e5),
         span: [Span::Auto, Span::Auto, Span::Last, Span::Whole][usize::from(bits >> 2 & 3)],
         step: (bits & 64 != 0).then_some(2),

@@ -96,7 +96,7 @@ enum CahrStatus
     CAHR_STATUS_FLAT = 21,
     // A version 1 model was given flux samples whose mean is too far from zero. See the violation.
     CAHR_STATUS_DC_OFFSET = 22,
-    // No call returns this, since volt-seconds that do not cancel are answered as a transient.
+    // Samples of the flux density end far from where they start. The `cahr_estimate_` calls answer that as a transient.
     CAHR_STATUS_IMBALANCE = 23,
     // An input makes no sense for any model, or there are too few samples. See the violation.
     CAHR_STATUS_INVALID = 24,

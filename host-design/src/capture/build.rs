@@ -14,6 +14,8 @@ use super::signal::{self, Signal};
 use super::trace::{Trace, Window, mean_flux};
 use super::{integrate, loops, rest, ringing, straighten};
 
+/// A shorter record's slopes could overflow.
+const SHORTEST_RECORD_S: f64 = 1e-15;
 /// With fewer even samples to a period, whole pulses fall between them.
 const MIN_PERIOD_SAMPLES: f64 = 8.0;
 /// The largest probe offset, as a share of the mean size of the rest. A one-sided pulse train has at least 0.5.
@@ -61,7 +63,7 @@ pub(super) fn build(mut signal: Signal, setup: &Setup) -> Result<(Content, Repor
 /// The flux of a signal, and what its samples hide.
 fn trace(signal: Signal, step_s: Option<f64>, source: Source) -> Result<(Trace, Quality), String> {
     let is_voltage = source.is_voltage();
-    if !(signal.time_s[signal.time_s.len() - 1] - signal.time_s[0]).is_normal() {
+    if signal.time_s[signal.time_s.len() - 1] - signal.time_s[0] < SHORTEST_RECORD_S {
         return Err("no time passes in the record".into());
     }
     let (quality, swing) = (Quality::of(&signal, step_s, is_voltage), signal::swing(&signal.values));

@@ -5,8 +5,8 @@ use cahr_model::statistics;
 /// The most samples that are read from one file. A longer one is refused before it has taken 1 GB.
 pub const MAX_SAMPLES: usize = 32_000_000;
 
-/// Far beyond any volt, tesla or second, and small enough that no sum of products overflows.
-const MAX_MAGNITUDE: f64 = 1e30;
+/// Far beyond any volt, tesla or second, and small enough that no sum of products or slope overflows.
+const MAX_MAGNITUDE: f64 = 1e15;
 
 /// Fewer samples than this may be a drawing whose corners happen to lie near a grid.
 const MIN_RESPACED_SAMPLES: usize = 64;

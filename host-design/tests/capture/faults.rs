@@ -143,6 +143,13 @@ fn fast_ringing_on_a_current_is_not_flux() {
 }
 
 #[test]
+fn slopes_that_would_overflow_are_refused() {
+    let whole = Setup { span: Span::Whole, ..FLUX };
+    assert_refused(capture((vec![0.0, 1e-300], vec![-1e12, 1e14]), &whole), "no time passes");
+    assert_refused(capture((vec![0.0, 1e-20, 1e-7], vec![-1e27, 1e29, 0.0]), &whole), "not a usable number");
+}
+
+#[test]
 fn noise_alone_is_refused() {
     let mut random = Random(1);
     assert_refused(capture(scope(5.0, 200.0, |_| random.normal()), &VOLTS), "only noise");
