@@ -100,7 +100,7 @@ fn record(mut signal: Signal, mut step_s: Option<f64>, setup: &Setup) -> Result<
         Cut::Steady(cycles) => steady(&trace, &cycles, setup.frequency_hz, &quality, slack),
         Cut::Changing(cut) => changing(&trace, &cut, setup.frequency_hz, &quality, slack),
     };
-    if content.visits.is_empty() {
+    if content.visits.is_empty() || report.idle_share >= 1.0 {
         return Err("the flux runs no loop, so the record holds less than one period".into());
     }
     let samples = steps(&trace, 1.0 / cut_hz);
