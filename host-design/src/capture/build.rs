@@ -14,8 +14,8 @@ use super::signal::{self, Signal};
 use super::trace::{Trace, Window, mean_flux};
 use super::{integrate, loops, rest, ringing, straighten};
 
-/// A shorter record's slopes could overflow.
-const SHORTEST_RECORD_S: f64 = 1e-15;
+/// The slopes of a shorter record or cycle could overflow.
+const SHORTEST_S: f64 = 1e-15;
 /// With fewer even samples to a period, whole pulses fall between them.
 const MIN_PERIOD_SAMPLES: f64 = 8.0;
 /// The largest probe offset, as a share of the mean size of the rest. A one-sided pulse train has at least 0.5.
@@ -63,7 +63,7 @@ pub(super) fn build(mut signal: Signal, setup: &Setup) -> Result<(Content, Repor
 /// The flux of a signal, and what its samples hide.
 fn trace(signal: Signal, step_s: Option<f64>, source: Source) -> Result<(Trace, Quality), String> {
     let is_voltage = source.is_voltage();
-    if signal.time_s[signal.time_s.len() - 1] - signal.time_s[0] < SHORTEST_RECORD_S {
+    if signal.time_s[signal.time_s.len() - 1] - signal.time_s[0] < SHORTEST_S {
         return Err("no time passes in the record".into());
     }
     let (quality, swing) = (Quality::of(&signal, step_s, is_voltage), signal::swing(&signal.values));
@@ -100,7 +100,7 @@ fn record(mut signal: Signal, mut step_s: Option<f64>, setup: &Setup) -> Result<
         Cut::Steady(cycles) => steady(&trace, &cycles, setup.frequency_hz, &quality, slack),
         Cut::Changing(cut) => changing(&trace, &cut, setup.frequency_hz, &quality, slack),
     };
-    if content.visits.is_empty() || report.idle_share >= 1.0 {
+    if content.visits.is_empty() || report.idle_share >= 1.0 || content.shown.duration_s < SHORTEST_S {
         return Err("the flux runs no loop, so the record holds less than one period".into());
     }
     let samples = steps(&trace, 1.0 / cut_hz);

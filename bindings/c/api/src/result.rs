@@ -54,8 +54,14 @@ pub struct CahrViolation {
     pub unit: [c_char; 8],
 }
 
-const NO_VIOLATION: CahrViolation =
-    CahrViolation { quantity: Quantity::Flux, value: f32::NAN, min: f32::NAN, max: f32::NAN, name: [0; _], unit: [0; _] };
+const NO_VIOLATION: CahrViolation = CahrViolation {
+    quantity: Quantity::Flux,
+    value: f32::NAN,
+    min: f32::NAN,
+    max: f32::NAN,
+    name: [0; _],
+    unit: [0; _],
+};
 
 /// A prediction. After a refusal its numbers are NaN, so that a stale loss cannot be taken for a new one.
 #[derive(Clone, Copy)]
