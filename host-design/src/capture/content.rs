@@ -84,17 +84,12 @@ pub(super) enum Dc {
 }
 
 impl Content {
-    /// The flux about which a voltage's cycles run.
+    /// The flux about which the cycles run. A voltage's periods have no mean of their own.
     pub(super) fn centre(&self) -> f32 {
-        if let Parts::Loops(loops) = &self.parts { loops.centre } else { 0.0 }
-    }
-
-    /// The same for flux that has kept its own mean.
-    pub(super) fn recorded_centre(&self) -> f32 {
-        if let Parts::Loops(loops) = &self.parts {
-            loops.centre
-        } else {
-            mean(self.shown.flux_t().into_iter().map(f64::from)) as f32
+        match &self.parts {
+            Parts::Loops(loops) => loops.centre,
+            Parts::Periods(_) if self.dc == Dc::Recorded => mean(self.shown.flux_t().into_iter().map(f64::from)) as f32,
+            Parts::Periods(_) => 0.0,
         }
     }
 

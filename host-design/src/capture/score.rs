@@ -76,7 +76,7 @@ impl<B: AsRef<[u8]>> Scorer<'_, B> {
         let curve = self.model.compact().map(|compact| compact.magnetisation(self.temperature_c));
         let zero = match (bias_a_per_m, content.dc) {
             (Some(stated), _) if stated != 0.0 => Zero::Stated(stated),
-            (Some(_), Dc::Recorded) => Zero::At(content.recorded_centre()),
+            (Some(_), Dc::Recorded) => Zero::At(content.centre()),
             (None, Dc::Recorded) => Zero::At(0.0),
             (None, Dc::Rests(level) | Dc::Idles(level)) if curve.is_some() => Zero::At(level),
             _ => Zero::Centre,
